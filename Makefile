@@ -11,7 +11,22 @@ HOST_CFLAGS := $(COMMON_CFLAGS) $(WARNINGS) -D_GNU_SOURCE
 
 .DELETE_ON_ERROR:
 .SUFFIXES:
-.PHONY: all clean help
+.PHONY: all clean help FORCE
+
+# $(call record,FILE,VARIABLE): FILE is rewritten when the variable's value changes, and only then.
+# What depends on it is rebuilt for new flags, another compiler or another list of sources.
+define record
+ifneq ($$(file <$(1)),$$(strip $$($(2))))
+$(1): FORCE
+endif
+$(1):
+	@mkdir -p $$(@D)
+	@printf '%s\n' '$$(subst ','\'',$$(strip $$($(2))))' >$$@
+endef
+
+compiler_version = $(shell $(1) --version 2>/dev/null | head -n 1)
+sources_in = $(sort $(shell find $(1) -name '*.[cS]'))
+HOST_COMPILER := $(call compiler_version,$(CC))
 
 all: ## Build the images, the model and pmutool
 

@@ -35,6 +35,12 @@ struct fault {
     enum level from, taken_to;
 };
 
+/* One for each struct interrupt_source. */
+enum interrupt_slot {
+    INTERRUPT_OVERFLOW,
+    INTERRUPT_SLOTS
+};
+
 struct interruption;
 struct guard;
 
@@ -52,11 +58,14 @@ struct cpu {
     struct fault access_fault; /* the first since access_faulted() */
     uint32_t access_faults;
 
-    void (*handler)(struct interruption *interruption, void *context);
-    void *handler_context;
+    struct interrupt_connection {
+        void (*handler)(struct interruption *interruption, void *context);
+        void *context;
+        uint64_t allowed;
+        const struct interrupt_source *source;
+    } interrupts[INTERRUPT_SLOTS];
     void (*step_handler)(struct interruption *interruption, void *context);
     void *step_context;
-    uint64_t interrupts_allowed;
     uint32_t stray_interrupts; /* with no handler connected, or from another source */
     bool storm;
 };

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "arch/toggle.h"
 #include "arch/window.h"
 
 /* Called, and must not return, when an entry fails or the guest exits for no known reason. */
@@ -20,12 +21,12 @@ const char *guest_mechanism(void);
 /* The levels that a guest's work can run at; LEVEL_KERNEL is always one. */
 uint32_t guest_levels(void);
 
-void guest_carry(const struct work *work);
+void guest_run(const struct work *work);
 
 static inline struct work work_in_guest(enum level level, void (*entry)(uint64_t),
                                         uint64_t argument)
 {
-    return (struct work){guest_carry, entry, argument, level};
+    return (struct work){guest_run, entry, argument, level};
 }
 
 /* What the guest runs around the work at LEVEL_KERNEL, the work's own return included. */
@@ -40,7 +41,7 @@ enum guest_recording {
 };
 
 /* Has the guest's branches recorded, given the write that starts and stops the recorder. */
-enum guest_recording guest_record_branches(const struct gate_write *toggle);
+enum guest_recording guest_record_branches(const struct toggle *toggle);
 
 /* With GUEST_RECORDS_APART: the source and the target. */
 void guest_last_branch(uint64_t addresses[2]);

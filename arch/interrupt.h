@@ -1,4 +1,4 @@
-/* The PMU's interrupt on the current CPU, and single-stepping. */
+/* The PMU's interrupts on the current CPU, and single-stepping. */
 #pragma once
 
 #include "arch/cpu.h"
@@ -20,21 +20,38 @@ struct interruption {
 
 typedef void interrupt_handler(struct interruption *interruption, void *context);
 
-/* Why the route cannot be used here, or NULL. */
-const char *interrupt_unavailable(enum route route);
+/* Something that interrupts the CPU. Each has a handler of its own. */
+struct interrupt_source {
+    enum interrupt_slot slot;
 
-/* Where the interrupt is expected, for messages. */
-struct phrase interrupt_describe(enum route route);
+    /* Why the route cannot be used here, or NULL. */
+    const char *(*unavailable)(enum route route);
+
+    /* Where the interrupt is expected, for messages. */
+    struct phrase (*describe)(enum route route);
+
+    /* Makes ROUTE_IRQ pending, at least until a gate next opens or closes. False if it cannot. */
+    bool (*raise)(void);
+
+    /* For interrupt_connect() and interrupt_disconnect(). */
+    void (*open)(enum route route, uint64_t reader);
+    void (*close)(void);
+};
+
+/* The counters' overflow interrupt. */
+extern const struct interrupt_source overflow_interrupt;
 
 /*
  * The handler must clear the cause. One interrupt more than `allowed` is a storm: the source is
  * masked and the case fails. `reader` is a counter's, or READER_NONE.
  */
-void interrupt_connect(enum route route, interrupt_handler *handler, void *context, uint64_t reader,
+void interrupt_connect(const struct interrupt_source *source, enum route route,
+                       interrupt_handler *handler, void *context, uint64_t reader,
                        uint64_t allowed);
 
-/* Masks the source and discards what is pending. Harmless when nothing is connected. */
-void interrupt_disconnect(void);
+/* Masks the source and discards what is pending. Harmless when it is not connected. */
+void interrupt_disconnect(const struct interrupt_source *source);
+void interrupts_disconnect_all(void);
 
 #define READER_NONE UINT64_MAX
 
@@ -42,14 +59,11 @@ void interrupt_disconnect(void);
 void interrupts_unmask(void);
 void interrupts_mask(void);
 
-/* Makes ROUTE_IRQ pending, at least until a gate next opens or closes. False if it cannot. */
-bool interrupt_raise(void);
-
 /*
  * In assembly: reads a counter three times, then unmasks for a moment. As many instructions and
  * branches lie between the first two readings as between the third and a pending interrupt.
  */
-void interrupt_opening(uint64_t reader, uint64_t readings[3]);
+void interrupt_read_and_unmask(uint64_t reader, uint64_t readings[3]);
 
 /* The branch instructions between the vector and its counter read. */
 extern const uint32_t interrupt_entry_branches;
@@ -64,22 +78,23 @@ void step_connect(interrupt_handler *handler, void *context);
 const char *step_unavailable(enum level level);
 
 /* Between arch/interrupt.c and the instruction sets. */
-void interrupt_source_open(enum route route, uint64_t reader);
-void interrupt_source_close(void);
 void step_enable(bool enable);
 
 /* Runs the handler. False when the source has to be masked instead. */
-static inline bool interrupt_dispatch(struct cpu *cpu, struct interruption *interruption)
+static inline bool interrupt_dispatch(struct cpu *cpu, enum interrupt_slot slot,
+                                      struct interruption *interruption)
 {
-    if (!cpu->handler) {
+    struct interrupt_connection *connection = &cpu->interrupts[slot];
+
+    if (!connection->handler) {
         cpu->stray_interrupts++;
         return false;
     }
-    if (!cpu->interrupts_allowed) {
+    if (!connection->allowed) {
         cpu->storm = true;
         return false;
     }
-    cpu->interrupts_allowed--;
-    cpu->handler(interruption, cpu->handler_context);
+    connection->allowed--;
+    connection->handler(interruption, connection->context);
     return true;
 }

@@ -2,7 +2,7 @@
 
 #include "arch/cpu.h"
 #include "boot/memory.h"
-#include "boot/parse/platform.h"
+#include "boot/tables/platform.h"
 
 #define CALIBRATION_MICROSECONDS 10000
 
@@ -25,11 +25,6 @@ static uint64_t measure_clock(void)
 
     boot_services->Stall(CALIBRATION_MICROSECONDS);
     return (clock_now() - start) * (1000000 / CALIBRATION_MICROSECONDS);
-}
-
-__attribute__((weak)) const char *discover_boot_cpu_id(void)
-{
-    return NULL;
 }
 
 const char *discover_platform(void)

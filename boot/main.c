@@ -1,14 +1,13 @@
 /* From the UEFI entry point to the end of the run. */
 #include "arch/cpu.h"
-#include "boot/console.h"
+#include "boot/console/console.h"
 #include "boot/discover.h"
-#include "boot/event_files.h"
-#include "boot/files.h"
-#include "boot/parse/options.h"
+#include "boot/options/options.h"
 #include "boot/takeover.h"
-#include "tests/run.h"
+#include "boot/uefi/event_files.h"
+#include "boot/uefi/files.h"
+#include "tests/runner/run.h"
 
-#define LOG_FORMAT 1
 #define CONFIG_LIMIT (UINT64_C(1) << 20)
 #define SHELL_PARAMETERS_GUID                                                                      \
     {                                                                                              \
@@ -26,6 +25,7 @@ EFI_STATUS apply_relocations(void *base, void *dynamic, EFI_HANDLE image,
                              EFI_SYSTEM_TABLE *table) __asm__("_relocate");
 
 static struct option_parser parser;
+static struct phrase firmware_name;
 
 static void read_config_file(void)
 {
@@ -63,21 +63,20 @@ static void print_help(void)
     const char *usage;
     const char *meaning;
 
-    ktap_comment(&run.ktap,
-                 "| Options, from pmutest.cfg beside the image and then the command line:");
+    run_print("Options, from pmutest.cfg beside the image and then the command line:");
     for (uint32_t index = 0; options_help(index, &usage, &meaning); index++)
-        ktap_comment(&run.ktap, "|   %-27s %s", usage, meaning);
+        run_print("  %-27s %s", usage, meaning);
 }
 
 static void describe_platform(void)
 {
-    if (run.options.label)
-        ktap_comment(&run.ktap, "platform label %s", run.options.label);
-    ktap_comment(&run.ktap, "platform firmware %s", run.firmware.text);
-    ktap_comment(&run.ktap, "platform tables %s", machine.platform.source);
-    ktap_comment(&run.ktap, "platform console %s", console_describe().text);
+    if (settings.label)
+        run_platform("label", "%s", settings.label);
+    run_platform("firmware", "%s", firmware_name.text);
+    run_platform("tables", "%s", machine.platform.source);
+    run_platform("console", "%s", console_describe().text);
     for (uint32_t at = 0; at < machine.platform.problem_count; at++)
-        ktap_comment(&run.ktap, "note broken firmware table: %s", machine.platform.problems[at]);
+        run_note("broken firmware table: %s", machine.platform.problems[at]);
 }
 
 static void run_on_our_own(void *unused)
@@ -93,16 +92,16 @@ static void act_on_options(const char *problem)
     if (parser.error_count > OPTION_ERRORS_KEPT)
         run_refuse("and %u more errors", parser.error_count - OPTION_ERRORS_KEPT);
     run_check_selection();
-    if (run.refused)
+    if (run_totals.refused)
         return;
-    if (run.options.help)
+    if (settings.help)
         print_help();
-    if (run.options.list)
+    if (settings.list)
         run_list();
-    if (run.options.help || run.options.list)
+    if (settings.help || settings.list)
         return;
     event_files_load();
-    if (!problem && !run.refused)
+    if (!problem && !run_totals.refused)
         problem = takeover_run(run_on_our_own, NULL);
     if (problem)
         run_refuse("%s", problem);
@@ -113,16 +112,16 @@ static bool save_log(void)
     bool whole;
     size_t size;
     const char *log = console_log(&size, &whole);
-    EFI_STATUS status = log ? file_write(run.options.save, log, size) : EFI_OUT_OF_RESOURCES;
+    EFI_STATUS status = log ? file_write(settings.save, log, size) : EFI_OUT_OF_RESOURCES;
     char line[256];
 
     if (EFI_ERROR(status))
-        format(line, sizeof(line), "pmutest: the log was not saved to %s: %s", run.options.save,
+        format(line, sizeof(line), "pmutest: the log was not saved to %s: %s", settings.save,
                firmware_status_name(status).text);
     else
         format(line, sizeof(line), "pmutest: %s saved to %s",
-               whole ? "the log is" : "the log is too long; its first 8 MiB are", run.options.save);
-    console_write_line(line);
+               whole ? "the log is" : "the log is too long; its first 8 MiB are", settings.save);
+    console_write_line(line, LINE_PLAIN);
     return whole && !EFI_ERROR(status);
 }
 
@@ -144,33 +143,32 @@ static __attribute__((noinline)) EFI_STATUS image_main(void)
     uint32_t status;
 
     boot_services->SetWatchdogTimer(0, 0, 0, NULL);
-    run.ktap.write_line = console_write_line;
-    run.firmware = firmware_vendor();
-    options_begin(&parser, &run.options);
+    firmware_name = firmware_vendor();
+    options_begin(&parser, &settings);
     read_config_file();
     read_load_options();
     problem = discover_platform();
-    if (!console_open(run.options.console))
+    if (!console_open(settings.console))
         options_error(
             &parser,
             "option 'console=%.60s' is malformed or not for this machine; the forms are "
             "auto, none, com1 to com4, and io, mmio, mmio32, pl011 or apple with ,ADDRESS",
-            run.options.console);
+            settings.console);
     /* Firmware may have left the cursor in the middle of a line. */
-    console_write_line("");
-    machine.borrowed = run.options.save || console_needs_firmware();
+    console_write_line("", LINE_PLAIN);
+    machine.borrowed = settings.save || console_needs_firmware();
     if (machine.borrowed)
         console_keep_log();
 
-    ktap_comment(&run.ktap, "pmutest begin: version=%s format=%u", PMUTEST_VERSION, LOG_FORMAT);
+    publish(RESULT_RUN_BEGIN);
     act_on_options(problem);
     status = run_end();
     console_show_summary(status);
 
-    if (run.options.save && !save_log() && status != STATUS_ERROR)
+    if (settings.save && !save_log() && status != STATUS_ERROR)
         status = STATUS_USAGE;
-    if (run.options.after != AFTER_DEFAULT || !boot_services || !(run.options.save || from_shell))
-        finish(run.options.after);
+    if (settings.after != AFTER_DEFAULT || !boot_services || !(settings.save || from_shell))
+        finish(settings.after);
     firmware_free_all();
     /* The UEFI shell drops the error bit, so that %lasterror% is the status itself. */
     return status ? EFIERR(status) : EFI_SUCCESS;

@@ -1,7 +1,7 @@
 #include "boot/memory.h"
 
 #include "arch/cpu.h"
-#include "arch/workload.h"
+#include "arch/workloads/workload.h"
 
 /* The pool is also what the cache-missing workload reads, so larger is better. */
 #define POOL_WANTED (UINT64_C(64) << 20)

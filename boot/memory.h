@@ -1,7 +1,7 @@
 /* The firmware's memory map, and leaving boot services. */
 #pragma once
 
-#include "boot/firmware.h"
+#include "boot/uefi/firmware.h"
 
 /* Each returns a problem, or NULL. */
 const char *memory_map_read(void);

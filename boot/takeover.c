@@ -1,31 +1,19 @@
 #include "boot/takeover.h"
 
 #include "arch/smp.h"
-#include "boot/console.h"
+#include "boot/console/console.h"
 #include "boot/discover.h"
 #include "boot/memory.h"
-#include "boot/processors.h"
+#include "boot/uefi/processors.h"
 #include "lib/string.h"
-#include "tests/cpus.h"
-#include "tests/run.h"
+#include "tests/framework/cpus.h"
+#include "tests/framework/results.h"
+#include "tests/framework/settings.h"
 
 struct takeover {
     void (*function)(void *);
     void *argument;
 };
-
-__attribute__((weak)) void processors_reserve(void)
-{
-}
-
-__attribute__((weak)) void processors_borrow(void)
-{
-}
-
-__attribute__((weak)) bool processors_return(void)
-{
-    return !smp_lost_a_cpu();
-}
 
 static void on_our_stack(void *context)
 {
@@ -57,9 +45,9 @@ static const char *prepare_cpus(void)
 /* Returning would free the image under a CPU that still runs in it. */
 static void stay_in_memory(void)
 {
-    ktap_comment(&run.ktap, "note a CPU is not back with firmware, so the image will not return");
-    if (run.options.after == AFTER_DEFAULT)
-        run.options.after = AFTER_HALT;
+    run_note("a CPU is not back with firmware, so the image will not return");
+    if (settings.after == AFTER_DEFAULT)
+        settings.after = AFTER_HALT;
 }
 
 const char *takeover_run(void (*function)(void *), void *argument)

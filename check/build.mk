@@ -3,18 +3,22 @@
 CHECK := $(BUILD)/check
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITIZED_CFLAGS := $(HOST_CFLAGS) -O1 -fno-omit-frame-pointer $(SANITIZE) -fsanitize=fuzzer-no-link
-SANITIZED_SOURCES := $(PORTABLE_SOURCES) $(PMUTOOL_MODULES) $(wildcard boot/parse/*.c)
+SANITIZED_SOURCES := $(PORTABLE_SOURCES) $(PMUTOOL_MODULES)
 
 UNIT_TESTS := $(patsubst check/%.c,$(CHECK)/%,$(wildcard check/unit/*_test.c))
 FUZZERS := $(patsubst check/%.c,$(CHECK)/%,$(wildcard check/fuzz/*_fuzz.c))
 
-$(CHECK)/obj/%.o: %.c
+SANITIZED_COMPILING := $(SANITIZED_CFLAGS) $(call compiler_version,clang)
+$(eval $(call record,$(CHECK)/compiling,SANITIZED_COMPILING))
+$(eval $(call record,$(CHECK)/linking,SANITIZED_SOURCES))
+
+$(CHECK)/obj/%.o: %.c $(CHECK)/compiling
 	@mkdir -p $(@D)
 	clang $(SANITIZED_CFLAGS) -c -o $@ $<
 
-$(CHECK)/libsanitized.a: $(SANITIZED_SOURCES:%.c=$(CHECK)/obj/%.o)
+$(CHECK)/libsanitized.a: $(SANITIZED_SOURCES:%.c=$(CHECK)/obj/%.o) $(CHECK)/linking
 	@mkdir -p $(@D) && rm -f $@
-	$(AR) qcsD $@ $^
+	$(AR) qcsD $@ $(filter %.o,$^)
 
 # A test that needs more names further $(CHECK)/obj/ objects as prerequisites, or sets LDLIBS.
 $(UNIT_TESTS): $(CHECK)/%: $(CHECK)/obj/check/%.o $(CHECK)/libsanitized.a

@@ -1,9 +1,10 @@
-# clang-format, clang-tidy and shellcheck. A stamp per file limits the work to what has changed.
+# The linters, and the check of the layers. A stamp per file limits the work to what has changed.
 
 LINT := $(BUILD)/lint
 CODE_FOLDERS := $(wildcard arch boot check lib model pmu tests tools)
 C_FILES := $(sort $(shell find $(CODE_FOLDERS) -name '*.[ch]'))
 SHELL_FILES := run-qemu.sh .ci/run $(sort $(shell find $(CODE_FOLDERS) -name '*.sh'))
+PYTHON_FILES := $(sort $(shell find $(CODE_FOLDERS) -name '*.py'))
 SHELL_LIBRARIES := check/lib.sh $(wildcard check/driver/*.sh tools/runner/*.sh tools/setup/*.sh)
 HOST_SOURCES := $(filter check/%.c model/%.c tools/%.c,$(C_FILES))
 # Code that all the images share is checked once, as part of the first.
@@ -55,14 +56,26 @@ FORMAT_VERSION := 14
 format_version_matches = clang-format --version | grep -q 'version $(FORMAT_VERSION)\.' || \
 	{ echo "formatting needs clang-format $(FORMAT_VERSION), and is left alone" >&2; false; }
 
-.PHONY: lint lint-code lint-format format
+.PHONY: lint lint-code lint-format lint-layers lint-python format
 
-lint: ## Check all code with clang-format, clang-tidy and shellcheck
+lint: ## Check all code with the linters, and the layers for cycles
 	@tools/setup.sh lint
-	@$(MAKE) -s -k -O -j $(JOBS) lint-code $$($(format_version_matches) && echo lint-format)
+	@$(MAKE) -s -k -O -j $(JOBS) lint-code lint-layers lint-python \
+		$$($(format_version_matches) && echo lint-format)
 
 lint-code: $(LINT_STAMPS)
 lint-format: $(FORMAT_STAMPS)
+
+lint-python:
+	@flake8 --max-line-length 100 $(PYTHON_FILES)
+	@mypy --strict --no-error-summary --ignore-missing-imports --cache-dir $(LINT)/mypy \
+		$(filter-out check/driver/lava.py,$(PYTHON_FILES))
+
+lint-layers: all
+	@status=0; check() { check/driver/layers.py "$$@" || status=1; }; \
+	$(foreach arch,$(ARCHES),check $(BUILD)/$(arch) $(OBJECTS_$(arch));) \
+	check $(BUILD)/host $(MODEL_OBJECTS); \
+	check $(HOST_OBJ) $(PMUTOOL_OBJECTS) $(HOST_OBJ)/tools/pmutool/main.o; exit $$status
 
 format: ## Rewrite all C code with clang-format
 	@$(format_version_matches)

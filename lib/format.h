@@ -23,3 +23,12 @@ static inline char lower_case(char letter)
 {
     return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
 }
+
+/* In a function that is like printf: formats the arguments after `pattern` into an array. */
+#define FORMAT_ARGUMENTS(array, pattern)                                                           \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, pattern);                                                              \
+        format_list(array, sizeof(array), pattern, arguments);                                     \
+        va_end(arguments);                                                                         \
+    } while (0)

@@ -3,7 +3,8 @@
 
 #include "lib/format.h"
 
-/* Every instruction of such a loop is of exactly one kind. arch/mix.inc has the same order. */
+/* Every instruction of such a loop is of exactly one kind. arch/workloads/mix.inc has the same
+ * order. */
 enum kind {
     KIND_ALU,
     KIND_TAKEN, /* a conditional branch, as is the next */

@@ -58,10 +58,11 @@ void ktap_result(struct ktap *ktap, enum verdict verdict, const char *name, cons
     } forms[VERDICT_COUNT] = {
         [VERDICT_PASS] = {"ok", ""},
         [VERDICT_FAIL] = {"not ok", ""},
-        [VERDICT_SKIP] = {"ok", " # SKIP"},
-        [VERDICT_KNOWN] = {"not ok", " # XFAIL"},
-        [VERDICT_UNEXPECTED_PASS] = {"ok", " # XPASS"},
-        [VERDICT_ERROR] = {"not ok", " # ERROR"},
+        [VERDICT_SKIP] = {"ok", " # " LOG_DIRECTIVE_SKIP},
+        [VERDICT_KNOWN] = {"not ok", " # " LOG_DIRECTIVE_KNOWN},
+        [VERDICT_UNEXPECTED_PASS] = {"ok", " # " LOG_DIRECTIVE_UNEXPECTED_PASS},
+        [VERDICT_ERROR] = {"not ok", " # " LOG_DIRECTIVE_ERROR},
+        [VERDICT_REPORT] = {"ok", " # " LOG_DIRECTIVE_REPORT},
     };
     bool explained = *forms[verdict].directive && *reason;
 
@@ -81,7 +82,7 @@ void ktap_histogram(struct ktap *ktap, const char *name, const struct histogram 
         else
             format_append(bins, sizeof(bins), " %lu:%u", bin.value, bin.count);
         if (strlen(bins) > sizeof(bins) - 48 || bin.value == histogram->max) {
-            ktap_comment(ktap, "histogram %s%s", name, bins);
+            ktap_comment(ktap, LOG_WORD_HISTOGRAM " %s%s", name, bins);
             bins[0] = '\0';
         }
     }
@@ -110,6 +111,7 @@ void ktap_chart(struct ktap *ktap, const struct histogram *histogram)
         struct phrase range = low == high ? phrase("%lu", low) : phrase("%lu-%lu", low, high);
 
         if (histogram->samples && low <= histogram->max)
-            ktap_comment(ktap, "| %15s %7lu %.*s", range.text, rows[row], (int)bar, CHART_BAR);
+            ktap_comment(ktap, LOG_WORD_TEXT " %15s %7lu %.*s", range.text, rows[row], (int)bar,
+                         CHART_BAR);
     }
 }

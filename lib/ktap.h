@@ -3,16 +3,7 @@
 
 #include "lib/format.h"
 #include "lib/histogram.h"
-
-enum verdict {
-    VERDICT_PASS,
-    VERDICT_FAIL,
-    VERDICT_SKIP,
-    VERDICT_KNOWN,
-    VERDICT_UNEXPECTED_PASS,
-    VERDICT_ERROR,
-    VERDICT_COUNT
-};
+#include "lib/log_format.h"
 
 struct ktap {
     void (*write_line)(const char *line);

@@ -1,4 +1,4 @@
-/* What the user asked of this run. boot/parse/options.c fills it in. */
+/* What the user asked of this run. boot/options/options.c fills it in. */
 #pragma once
 
 #include "lib/bits.h"

@@ -1,6 +1,5 @@
 /* What firmware's tables say about the machine, whether they are ACPI or a device tree. */
-#ifndef LIB_PLATFORM_H
-#define LIB_PLATFORM_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -71,5 +70,3 @@ struct platform {
     char problems[PLATFORM_PROBLEMS][PLATFORM_PROBLEM_SIZE];
     uint32_t problem_count;
 };
-
-#endif

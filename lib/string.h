@@ -1,6 +1,5 @@
 /* The few C library functions that freestanding code needs. A host build gets the real ones. */
-#ifndef LIB_STRING_H
-#define LIB_STRING_H
+#pragma once
 
 #if __STDC_HOSTED__
 #include <string.h>
@@ -16,6 +15,4 @@ size_t strlen(const char *text);
 int strcmp(const char *left, const char *right);
 int strncmp(const char *left, const char *right, size_t limit);
 char *strchr(const char *text, int character);
-#endif
-
 #endif

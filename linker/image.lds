@@ -1,4 +1,4 @@
-/* The layout of the PE file, which is this image copied out flat. See boot/pe_header.S. */
+/* The layout of the PE file, which is this image copied out flat. See boot/uefi/pe_header.S. */
 ENTRY(efi_entry)
 
 SECTIONS
@@ -27,15 +27,11 @@ SECTIONS
     .got : { *(.got .got.plt) }
     .data : {
         . = ALIGN(8);
-        pmu_drivers_start = .;
-        KEEP(*(pmu_drivers))
-        pmu_drivers_end = .;
-        recorder_drivers_start = .;
-        KEEP(*(recorder_drivers))
-        recorder_drivers_end = .;
-        test_cases_start = .;
-        KEEP(*(test_cases))
-        test_cases_end = .;
+        pmu_drivers_start = .; KEEP(*(pmu_drivers)) pmu_drivers_end = .;
+        recorder_drivers_start = .; KEEP(*(recorder_drivers)) recorder_drivers_end = .;
+        result_listeners_start = .; KEEP(*(result_listeners)) result_listeners_end = .;
+        test_suites_start = .; KEEP(*(test_suites)) test_suites_end = .;
+        test_cases_start = .; KEEP(*(test_cases)) test_cases_end = .;
         *(.data .data.* .sdata .sdata.*)
         . = ALIGN(4096);
     }

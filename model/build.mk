@@ -1,20 +1,26 @@
 # The QEMU plugin, and a program that lists its profiles and defects without QEMU.
 
 MODEL_ENTRY_POINTS := model/plugin.c model/info.c
-MODEL_SOURCES := $(sort $(wildcard model/*/*.c))
+MODEL_SOURCES := $(filter-out $(MODEL_ENTRY_POINTS),$(call sources_in,model))
 MODEL_OBJECTS := $(MODEL_SOURCES:%.c=$(BUILD)/host/%.o)
 MODEL_CFLAGS := $(HOST_CFLAGS) -fPIC -fvisibility=hidden -flto=2
 MODEL_LIBS := -lZydis
 
-$(MODEL_OBJECTS) $(MODEL_ENTRY_POINTS:%.c=$(BUILD)/host/%.o): $(BUILD)/host/%.o: %.c
+MODEL_COMPILING = $(HOST_COMPILER) $(MODEL_CFLAGS)
+MODEL_LINKING = $(MODEL_SOURCES) $(MODEL_LIBS)
+$(eval $(call record,$(BUILD)/host/model/compiling,MODEL_COMPILING))
+$(eval $(call record,$(BUILD)/host/model/linking,MODEL_LINKING))
+
+$(MODEL_OBJECTS) $(MODEL_ENTRY_POINTS:%.c=$(BUILD)/host/%.o): $(BUILD)/host/%.o: %.c \
+		$(BUILD)/host/model/compiling
 	@mkdir -p $(@D)
 	$(CC) $(MODEL_CFLAGS) -c -o $@ $<
 
-$(BUILD)/host/pmumodel.so: $(BUILD)/host/model/plugin.o $(MODEL_OBJECTS)
-	$(CC) $(MODEL_CFLAGS) -shared -o $@ $^ $(MODEL_LIBS)
+$(BUILD)/host/pmumodel.so: $(BUILD)/host/model/plugin.o $(MODEL_OBJECTS) $(BUILD)/host/model/linking
+	$(CC) $(MODEL_CFLAGS) -shared -o $@ $(filter %.o,$^) $(MODEL_LIBS)
 
-$(BUILD)/host/pmumodel-info: $(BUILD)/host/model/info.o $(MODEL_OBJECTS)
-	$(CC) $(MODEL_CFLAGS) -o $@ $^ $(MODEL_LIBS)
+$(BUILD)/host/pmumodel-info: $(BUILD)/host/model/info.o $(MODEL_OBJECTS) $(BUILD)/host/model/linking
+	$(CC) $(MODEL_CFLAGS) -o $@ $(filter %.o,$^) $(MODEL_LIBS)
 
 .PHONY: model
 all: model

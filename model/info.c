@@ -46,8 +46,8 @@ static void print_options(void)
     for (size_t i = 0; model_option_at(i); i++) {
         const struct model_option *option = model_option_at(i);
 
-        printf("%s\t%s\t%s\t%s\n", option->key, option->arch ? option->arch->name : "all",
-               option->syntax, option->description);
+        printf("%s\t%s\t%s\t%s\n", option->key, option->arch ? option->arch : "all", option->syntax,
+               option->description);
     }
 }
 

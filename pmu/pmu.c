@@ -1,7 +1,7 @@
 #include "pmu/pmu.h"
 
 #include "arch/fault.h"
-#include "arch/workload.h"
+#include "arch/workloads/workload.h"
 #include "lib/string.h"
 
 /* Long enough for a reference clock to tick. */
@@ -39,10 +39,10 @@ uint64_t pmu_counters_of_kind(const struct pmu *pmu, enum counter_kind kind)
     return counters;
 }
 
-const struct pmu_event *pmu_steady_event(const struct pmu *pmu, uint32_t counter)
+const struct pmu_event *pmu_reference_event(const struct pmu *pmu, uint32_t counter)
 {
     for (uint32_t meaning = 0; meaning <= EVENT_SLOTS; meaning++) {
-        if (pmu->events[meaning].counters & BIT(counter) && !(pmu->silent & BIT(meaning)))
+        if (pmu->events[meaning].counters & BIT(counter) && !(pmu->dead_events & BIT(meaning)))
             return &pmu->events[meaning];
     }
     return NULL;
@@ -90,7 +90,7 @@ static void find_what_counts(struct pmu *pmu)
         else if (pmu->events[meaning].counters)
             silent |= UINT32_C(1) << meaning;
     }
-    pmu->silent = pmu->alive ? silent : 0;
+    pmu->dead_events = pmu->alive ? silent : 0;
 }
 
 static uint64_t advancing_counters(const struct pmu *pmu)
@@ -106,7 +106,7 @@ static uint64_t advancing_counters(const struct pmu *pmu)
     return advancing;
 }
 
-static void forget(struct pmu *pmu, bool risky)
+static void pmu_init(struct pmu *pmu, bool risky)
 {
     static const char *const names[EVENT_OTHER] = {
         [EVENT_INSTRUCTIONS] = "instructions",
@@ -129,7 +129,7 @@ static void forget(struct pmu *pmu, bool risky)
 
 void pmu_discover(struct pmu *pmu, bool risky)
 {
-    forget(pmu, risky);
+    pmu_init(pmu, risky);
     for (const struct pmu_driver *const *at = pmu_drivers_start; at < pmu_drivers_end; at++) {
         if ((*at)->probe(pmu)) {
             pmu->driver = *at;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arch/window.h"
+#include "lib/rule.h"
 #include "pmu/errata.h"
 
 #define PMU_MAX_COUNTERS 64
@@ -80,9 +81,10 @@ struct pmu {
     uint64_t capabilities; /* the driver's own */
     bool risky;            /* the user allows accesses that may never return */
     bool alive;            /* some counter has been seen to count */
-    uint32_t silent;       /* a bit per meaning: advertised, but it moves no counter */
+    uint32_t dead_events;  /* a bit per meaning: advertised, but it moves no counter */
     uint64_t errata;       /* see pmu_erratum() */
-    uint64_t mended;       /* counters that a work-around frees from overcounting, as programmed */
+    uint64_t
+        workaround_applied; /* counters that a work-around frees from overcounting, as programmed */
 
     void *state; /* the driver's own */
 
@@ -113,6 +115,7 @@ struct pmu {
 
 struct pmu_driver {
     const char *name;
+    enum pmu_family family;
 
     /* Fills in the PMU from identification alone; or says why not, and returns false. */
     bool (*probe)(struct pmu *pmu);
@@ -158,7 +161,7 @@ void pmu_add_event(struct pmu *pmu, enum event_meaning meaning, uint64_t config,
 uint64_t pmu_counters_of_kind(const struct pmu *pmu, enum counter_kind kind);
 
 /* The best-behaved event that a counter takes: instructions if it can. NULL if none is sure to. */
-const struct pmu_event *pmu_steady_event(const struct pmu *pmu, uint32_t counter);
+const struct pmu_event *pmu_reference_event(const struct pmu *pmu, uint32_t counter);
 
 void pmu_reset(struct pmu *pmu);
 

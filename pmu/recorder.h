@@ -4,10 +4,11 @@
  *     recorder_open(), then recorder_configure(), recorder_invalidate(), recorder_start(), the
  *     work, recorder_stop() and recorder_read() as often as needed, then recorder_close().
  *
- * Cases open it with need_recorder() of tests/recording.h.
+ * Cases open it with need_recorder() of tests/support/recording.h.
  */
 #pragma once
 
+#include "arch/toggle.h"
 #include "pmu/pmu.h"
 
 #define RECORDER_MAX_DEPTH 64
@@ -90,7 +91,7 @@ struct recorder {
     uint32_t format; /* the driver's own */
 
     /* The one register write that starts or stops it: an MSR, or BRBFCR_EL1. */
-    struct gate_write toggle;
+    struct toggle toggle;
 
     /* What firmware left, as first seen on this CPU. */
     uint32_t records_at_entry;

@@ -2,17 +2,23 @@
 
 HOST_OBJ := $(BUILD)/host/obj
 # Image code that also builds on the host.
-PORTABLE_SOURCES := $(wildcard lib/*.c pmu/events/*.c)
-PMUTOOL_MODULES := $(filter-out %/main.c,$(wildcard tools/pmutool/*.c))
+PORTABLE_SOURCES := $(call sources_in,lib pmu/events boot/options boot/tables)
+PMUTOOL_MODULES := $(filter-out %/main.c,$(call sources_in,tools/pmutool))
 PMUTOOL_LIBS := -ljansson -lm
 
-$(HOST_OBJ)/%.o: %.c
+PMUTOOL_OBJECTS := $(patsubst %.c,$(HOST_OBJ)/%.o,$(PMUTOOL_MODULES) $(PORTABLE_SOURCES))
+HOST_COMPILING = $(HOST_COMPILER) $(HOST_CFLAGS)
+HOST_LINKING = $(PMUTOOL_OBJECTS) $(PMUTOOL_LIBS)
+$(eval $(call record,$(HOST_OBJ)/compiling,HOST_COMPILING))
+$(eval $(call record,$(HOST_OBJ)/linking,HOST_LINKING))
+
+$(HOST_OBJ)/%.o: %.c $(HOST_OBJ)/compiling
 	@mkdir -p $(@D)
 	$(CC) $(HOST_CFLAGS) -c -o $@ $<
 
-$(HOST_OBJ)/libpmutool.a: $(patsubst %.c,$(HOST_OBJ)/%.o,$(PMUTOOL_MODULES) $(PORTABLE_SOURCES))
+$(HOST_OBJ)/libpmutool.a: $(PMUTOOL_OBJECTS) $(HOST_OBJ)/linking
 	@mkdir -p $(@D) && rm -f $@
-	$(AR) qcsD $@ $^
+	$(AR) qcsD $@ $(filter %.o,$^)
 
 $(BUILD)/host/pmutool: $(HOST_OBJ)/tools/pmutool/main.o $(HOST_OBJ)/libpmutool.a
 	$(CC) -o $@ $^ $(PMUTOOL_LIBS)

@@ -156,6 +156,8 @@ want() {
             want_program clang-format clang-format
             want_program clang-tidy clang-tidy
             want_program shellcheck shellcheck
+            want_program flake8 flake8
+            want_program mypy mypy
             ;;
         test)
             want lint disk model-qemu {qemu,edk2,u-boot}-{x86_64,aarch64,riscv64}

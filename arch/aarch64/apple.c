@@ -156,7 +156,7 @@ bool fiq_take(struct interruption *interruption)
         return fiq->unexplained++ < UNEXPLAINED_AT_MOST;
     }
     return_lent_counter(fiq);
-    if (!interrupt_dispatch(cpu, interruption))
+    if (!interrupt_dispatch(cpu, INTERRUPT_OVERFLOW, interruption))
         set_mode(0);
     return true;
 }

@@ -8,7 +8,6 @@
 #include "arch/window.h"
 
 #define LOWER_STACK_SIZE (4 * PAGE_SIZE)
-#define MPIDR_AFFINITY UINT64_C(0xff00ffffff)
 
 const char *machine_prepare(void)
 {
@@ -88,7 +87,7 @@ void cpu_leave(void)
 {
     struct cpu_state *state = cpu_current()->state;
 
-    interrupt_disconnect();
+    interrupts_disconnect_all();
     fiq_leave(&state->fiq);
     gic_leave(&state->gic);
     if (cpu_level() == LEVEL_HYP) {
@@ -100,16 +99,6 @@ void cpu_leave(void)
     sysreg_write(SP_EL0, state->firmware.sp_el0);
     sysreg_write(TPIDR_EL0, state->firmware.tpidr_el0);
     sysreg_write(DAIF, state->firmware.daif);
-}
-
-struct cpu *cpu_current(void)
-{
-    return (struct cpu *)sysreg_read(TPIDR_EL0);
-}
-
-uint64_t cpu_hardware_id(void)
-{
-    return sysreg_read(MPIDR_EL1) & MPIDR_AFFINITY;
 }
 
 struct phrase cpu_identity(void)
@@ -125,19 +114,7 @@ struct cpu_model cpu_model(void)
     return result;
 }
 
-enum level cpu_level(void)
-{
-    return (enum level)field(sysreg_read(CurrentEL), 3, 2);
-}
-
-const char *level_name(enum level level)
-{
-    static const char *const names[LEVEL_COUNT] = {"EL0", "EL1", "EL2"};
-
-    return names[level];
-}
-
-void level_carry(const struct work *work)
+void level_run(const struct work *work)
 {
     struct cpu *cpu;
     uint64_t daif;
@@ -160,24 +137,7 @@ void level_carry(const struct work *work)
     sysreg_write(DAIF, daif);
 }
 
-void cpu_halt(void)
-{
-    for (;;)
-        __asm__ volatile("msr daifset, #15; wfi");
-}
-
 void machine_reset(bool power_off)
 {
     psci_call(power_off ? PSCI_SYSTEM_OFF : PSCI_SYSTEM_RESET, 0, 0, 0);
-}
-
-uint64_t clock_now(void)
-{
-    __asm__ volatile("isb");
-    return sysreg_read(CNTVCT_EL0);
-}
-
-uint64_t clock_nominal_hz(void)
-{
-    return sysreg_read(CNTFRQ_EL0);
 }

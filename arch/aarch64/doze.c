@@ -1,6 +1,6 @@
 /* Dozing on the virtual timer. WFI ends on a pending interrupt even while interrupts are masked. */
 #include "arch/aarch64/gic.h"
-#include "arch/mix.h"
+#include "arch/workloads/mix.h"
 
 /* The INTID that the Base System Architecture recommends; doze_begin() checks it. */
 #define VIRTUAL_TIMER_PPI 27

@@ -30,9 +30,9 @@ uint32_t guest_levels(void)
     return level_bit(LEVEL_USER) | level_bit(LEVEL_KERNEL);
 }
 
-void guest_carry(const struct work *work)
+void guest_run(const struct work *work)
 {
-    level_carry(work);
+    level_run(work);
 }
 
 uint32_t guest_own_instructions(void)
@@ -47,8 +47,17 @@ bool guest_owns_code(uint64_t address)
             address <= (uintptr_t)vectors_forwarding_end);
 }
 
-enum guest_recording guest_record_branches(const struct gate_write *toggle)
+enum guest_recording guest_record_branches(const struct toggle *toggle)
 {
     (void)toggle;
     return GUEST_RECORDS_BY_LEVEL;
+}
+
+void guest_close(void)
+{
+}
+
+void guest_last_branch(uint64_t addresses[2])
+{
+    addresses[0] = addresses[1] = 0;
 }

@@ -14,7 +14,7 @@ static uint32_t pmu_intid(void)
     return cpu_current()->description->pmu_interrupt;
 }
 
-const char *interrupt_unavailable(enum route route)
+static const char *overflow_unavailable(enum route route)
 {
     if (route == ROUTE_NMI)
         return "the PMU interrupt has no NMI route on Arm";
@@ -27,7 +27,7 @@ const char *interrupt_unavailable(enum route route)
     return NULL;
 }
 
-struct phrase interrupt_describe(enum route route)
+static struct phrase overflow_describe(enum route route)
 {
     (void)route;
     if (by_fiq())
@@ -36,7 +36,7 @@ struct phrase interrupt_describe(enum route route)
                   pmu_intid(), machine.platform.source);
 }
 
-void interrupt_source_open(enum route route, uint64_t reader)
+static void overflow_open(enum route route, uint64_t reader)
 {
     struct cpu *cpu = cpu_current();
 
@@ -48,7 +48,7 @@ void interrupt_source_open(enum route route, uint64_t reader)
         gic_route_here(pmu_intid(), cpu->description->pmu_interrupt_edge);
 }
 
-void interrupt_source_close(void)
+static void overflow_close(void)
 {
     cpu_current()->entry_reader = (uintptr_t)reader_none;
     if (by_fiq()) {
@@ -59,7 +59,7 @@ void interrupt_source_close(void)
     gic_write_bit(GIC_ICPENDR, pmu_intid());
 }
 
-bool interrupt_raise(void)
+static bool overflow_raise(void)
 {
     if (by_fiq())
         return fiq_raise();
@@ -67,12 +67,11 @@ bool interrupt_raise(void)
     return true;
 }
 
-void interrupts_unmask(void)
-{
-    __asm__ volatile("msr daifclr, #3" ::: "memory");
-}
-
-void interrupts_mask(void)
-{
-    __asm__ volatile("msr daifset, #3" ::: "memory");
-}
+const struct interrupt_source overflow_interrupt = {
+    .slot = INTERRUPT_OVERFLOW,
+    .unavailable = overflow_unavailable,
+    .describe = overflow_describe,
+    .raise = overflow_raise,
+    .open = overflow_open,
+    .close = overflow_close,
+};

@@ -85,4 +85,4 @@
 .Lnever:
     brk #0
 
-#include "arch/mix.inc"
+#include "arch/workloads/mix.inc"

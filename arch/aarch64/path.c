@@ -1,4 +1,4 @@
-#include "arch/path.h"
+#include "arch/workloads/path.h"
 
 #include "arch/aarch64/state.h"
 #include "arch/fault.h"
@@ -10,7 +10,7 @@ const struct path *path_get(enum path_name name)
     return path_table[name + (name == PATH_TOUR && cpu_level() == LEVEL_HYP)];
 }
 
-static void run_with_own_vectors(const struct path *path, const struct gate_write *toggle)
+static void run_with_own_vectors(const struct path *path, const struct toggle *toggle)
 {
     bool at_el2 = cpu_level() == LEVEL_HYP;
     uint64_t el1 = el1_read(VBAR);
@@ -27,7 +27,7 @@ static void run_with_own_vectors(const struct path *path, const struct gate_writ
         fault_crash(&crash);
 }
 
-void path_run(const struct path *path, const struct gate_write *toggle)
+void path_run(const struct path *path, const struct toggle *toggle)
 {
     if (path == path_get(PATH_TOUR))
         run_with_own_vectors(path, toggle);

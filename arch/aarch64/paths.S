@@ -61,7 +61,7 @@
 2:  ldr x30, [sp], #16
 .endm
 
-#include "arch/paths.inc"
+#include "arch/workloads/paths.inc"
 
 /* The lower level borrows the stack. */
 .macro DOWN el, lower_sp, pstate, level

@@ -99,8 +99,3 @@ bool cpu_has_left(const struct cpu *cpu)
 {
     return psci_call(PSCI_AFFINITY_INFO, cpu->description->hardware_id, 0, 0) == PSCI_AFFINITY_OFF;
 }
-
-void cpu_relax(void)
-{
-    __asm__ volatile("yield" ::: "memory");
-}

@@ -59,7 +59,7 @@ static void take_irq(struct trap_frame *frame, struct cpu *cpu)
             cpu->stray_interrupts++;
             gic_silence(intid);
         }
-    } else if (!interrupt_dispatch(cpu, &interruption)) {
+    } else if (!interrupt_dispatch(cpu, INTERRUPT_OVERFLOW, &interruption)) {
         gic_write_bit(GIC_ICENABLER, intid);
     }
     resume_as(frame, &interruption, cpu->state);

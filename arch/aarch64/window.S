@@ -1,10 +1,10 @@
 #include "arch/asm.inc"
 #include "arch/window.h"
 
-/* An AArch64 gate has one entry. Without the ISBs a real core would lose counts. */
+/* Without the ISBs a real core would lose counts. */
 .macro GATE gate, offset, enable_register
-    ldr x9, [\gate, #GATE_WRITES]
-    ldr x10, [\gate, #GATE_WRITES + \offset]
+    ldr w9, [\gate, #GATE_REGISTER]
+    ldr x10, [\gate, #\offset]
     isb
     cbnz x9, 1f
     msr \enable_register, x10
@@ -17,25 +17,25 @@
 .endm
 
 FUNCTION gate_open
-    GATE x0, 8, pmcntenset_el0
+    GATE x0, GATE_OPEN, pmcntenset_el0
     ret
 
 FUNCTION gate_close
-    GATE x0, 16, pmcntenclr_el0
+    GATE x0, GATE_CLOSE, pmcntenclr_el0
     ret
 
 FUNCTION window_run
     stp x19, x30, [sp, #-16]!
     mov x19, x0
     mov x0, x1
-    ldr x1, [x0, #WORK_CARRIER]
-    GATE x19, 8, pmcntenset_el0
+    ldr x1, [x0, #WORK_RUN_AT_LEVEL]
+    GATE x19, GATE_OPEN, pmcntenset_el0
     blr x1
-    GATE x19, 16, pmcntenclr_el0
+    GATE x19, GATE_CLOSE, pmcntenclr_el0
     ldp x19, x30, [sp], #16
     ret
 
-FUNCTION interrupt_opening
+FUNCTION interrupt_read_and_unmask
     mov x9, x30
     mov x10, x0
     isb

@@ -1,5 +1,5 @@
 /* X0 is the loop register. A loop needs no set-up, since workload_launch jumps straight in. */
-#include "arch/workload.inc"
+#include "arch/workloads/workload.inc"
 
 .macro CLOSE name
     STEP sub x0, x0, #1

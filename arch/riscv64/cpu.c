@@ -61,7 +61,7 @@ void cpu_leave(void)
 {
     const struct cpu_state *state = cpu_current()->state;
 
-    interrupt_disconnect();
+    interrupts_disconnect_all();
     /* Firmware's deadline cannot be read back. An early tick makes it set the next one. */
     if (state->firmware.sie & INTERRUPT_STI)
         sbi_set_timer(clock_now());
@@ -70,11 +70,6 @@ void cpu_leave(void)
     csr_write(sscratch, state->firmware.sscratch);
     csr_write(sie, state->firmware.sie);
     csr_write(sstatus, state->firmware.sstatus);
-}
-
-struct cpu *cpu_current(void)
-{
-    return (struct cpu *)csr_read(sscratch);
 }
 
 uint64_t cpu_hardware_id(void)
@@ -99,21 +94,11 @@ struct cpu_model cpu_model(void)
     return result;
 }
 
-enum level cpu_level(void)
-{
-    return LEVEL_KERNEL;
-}
-
-const char *level_name(enum level level)
-{
-    return level == LEVEL_USER ? "U-mode" : "S-mode";
-}
-
 /*
  * No page can be executable in both modes, so U-mode gets its own view of the code: translation
  * is off while it runs. Nor does sstatus.SIE mask anything there, so sie has to.
  */
-void level_carry(const struct work *work)
+void level_run(const struct work *work)
 {
     struct cpu *cpu;
     uint64_t unmasked;
@@ -137,26 +122,9 @@ void level_carry(const struct work *work)
     csr_set(sstatus, unmasked);
 }
 
-void cpu_halt(void)
-{
-    csr_write(sie, 0);
-    for (;;)
-        __asm__ volatile("wfi");
-}
-
 void machine_reset(bool power_off)
 {
     sbi_call(SBI_EXT_SRST, SBI_SYSTEM_RESET, power_off ? RESET_SHUTDOWN : RESET_COLD_REBOOT);
     if (power_off)
         sbi_call(SBI_EXT_LEGACY_SHUTDOWN, 0, 0);
-}
-
-uint64_t clock_now(void)
-{
-    return csr_read(time);
-}
-
-uint64_t clock_nominal_hz(void)
-{
-    return machine.platform.timebase_hz;
 }

@@ -1,6 +1,6 @@
 /* Dozing on the SBI's timer. WFI ends on a pending interrupt even while interrupts are masked. */
-#include "arch/mix.h"
 #include "arch/riscv64/state.h"
+#include "arch/workloads/mix.h"
 
 #define PROOF_MICROSECONDS 10000
 

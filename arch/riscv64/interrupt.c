@@ -15,7 +15,7 @@ bool overflow_interrupt_is_delegated(void)
     return writable;
 }
 
-const char *interrupt_unavailable(enum route route)
+static const char *overflow_unavailable(enum route route)
 {
     if (route == ROUTE_NMI)
         return "the PMU interrupt has no NMI route on RISC-V";
@@ -28,13 +28,13 @@ const char *interrupt_unavailable(enum route route)
     return "firmware's tables do not list Sscofpmf for every hart";
 }
 
-struct phrase interrupt_describe(enum route route)
+static struct phrase overflow_describe(enum route route)
 {
     (void)route;
     return phrase("LCOFI, local interrupt 13, from %s", machine.platform.source);
 }
 
-void interrupt_source_open(enum route route, uint64_t reader)
+static void overflow_open(enum route route, uint64_t reader)
 {
     (void)route;
     cpu_current()->entry_reader = reader == READER_NONE ? (uintptr_t)reader_none : reader;
@@ -42,28 +42,27 @@ void interrupt_source_open(enum route route, uint64_t reader)
     csr_set(sie, INTERRUPT_LCOFI);
 }
 
-void interrupt_source_close(void)
+static void overflow_close(void)
 {
     cpu_current()->entry_reader = (uintptr_t)reader_none;
     csr_clear(sie, INTERRUPT_LCOFI);
     csr_clear(sip, INTERRUPT_LCOFI);
 }
 
-bool interrupt_raise(void)
+static bool overflow_raise(void)
 {
     csr_set(sip, INTERRUPT_LCOFI);
     return csr_read(sip) & INTERRUPT_LCOFI;
 }
 
-void interrupts_unmask(void)
-{
-    csr_set(sstatus, SSTATUS_SIE);
-}
-
-void interrupts_mask(void)
-{
-    csr_clear(sstatus, SSTATUS_SIE);
-}
+const struct interrupt_source overflow_interrupt = {
+    .slot = INTERRUPT_OVERFLOW,
+    .unavailable = overflow_unavailable,
+    .describe = overflow_describe,
+    .raise = overflow_raise,
+    .open = overflow_open,
+    .close = overflow_close,
+};
 
 const char *step_unavailable(enum level level)
 {

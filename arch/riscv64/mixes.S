@@ -87,4 +87,4 @@
     IS divide, divu a1, a1, a4
 .endm
 
-#include "arch/mix.inc"
+#include "arch/workloads/mix.inc"

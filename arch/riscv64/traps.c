@@ -22,7 +22,7 @@ static void take_interrupt(struct trap_frame *frame)
 
     /* Ahead of the handler: firmware clears no OF bit while this is pending. */
     csr_clear(sip, INTERRUPT_LCOFI);
-    if (!interrupt_dispatch(cpu_current(), &interruption))
+    if (!interrupt_dispatch(cpu_current(), INTERRUPT_OVERFLOW, &interruption))
         csr_write(sie, 0);
     frame->pc = interruption.pc;
 }

@@ -38,40 +38,6 @@ FUNCTION trap_vector
     addi sp, sp, FRAME_SIZE
     sret
 
-.macro CALLEE_SAVED operation
-    .irp n, 0,1,2,3,4,5,6,7,8,9,10,11
-    \operation s\n, 8 * \n(sp)
-    .endr
-    \operation ra, 96(sp)
-.endm
-
-FUNCTION stack_call
-    addi sp, sp, -112
-    CALLEE_SAVED sd
-    sd sp, (a2)
-    mv a2, a0
-    mv a0, a1
-    jalr a2
-    mv a0, sp
-    li a1, 0
-FUNCTION stack_unwind
-    mv sp, a0
-    mv a0, a1
-    CALLEE_SAVED ld
-    addi sp, sp, 112
-    ret
-
-FUNCTION stack_switch
-    sd sp, -16(a2)
-    sd ra, -8(a2)
-    addi sp, a2, -16
-    mv a2, a0
-    mv a0, a1
-    jalr a2
-    ld ra, 8(sp)
-    ld sp, (sp)
-    ret
-
 FUNCTION user_enter
     ld a1, 8(a0)
     ld a0, 16(a0)
@@ -80,10 +46,3 @@ FUNCTION user_enter
 FUNCTION user_start
     jalr a1
     ecall
-
-/* Where another hart enters the image, with translation off and its struct cpu_state in a1. */
-FUNCTION secondary_entry
-    fence.i
-    ld sp, STATE_START_STACK(a1)
-    ld a0, STATE_PROCESSOR(a1)
-    tail secondary_main

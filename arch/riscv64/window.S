@@ -1,35 +1,34 @@
 #include "arch/asm.inc"
 #include "arch/window.h"
 
-/* Only firmware can start a counter, so a gate is a pair of the driver's functions. */
 .macro GATE gate, offset, jump
-    ld t1, GATE_WRITES + \offset(\gate)
-    ld a1, GATE_WRITES(\gate)
-    ld a0, GATE_WRITES + GATE_WRITE_SIZE(\gate)
+    ld t1, \offset(\gate)
+    ld a1, GATE_COUNTERS(\gate)
+    ld a0, GATE_PMU(\gate)
     \jump t1
 .endm
 
 FUNCTION gate_open
-    GATE a0, 8, jr
+    GATE a0, GATE_OPEN, jr
 
 FUNCTION gate_close
-    GATE a0, 16, jr
+    GATE a0, GATE_CLOSE, jr
 
 FUNCTION window_run
     addi sp, sp, -32
     sd ra, (sp)
     sd a0, 8(sp)
     sd a1, 16(sp)
-    GATE a0, 8, jalr
+    GATE a0, GATE_OPEN, jalr
     ld a0, 16(sp)
-    ld a1, WORK_CARRIER(a0)
+    ld a1, WORK_RUN_AT_LEVEL(a0)
     jalr a1
     ld a0, 8(sp)
     ld ra, (sp)
     addi sp, sp, 32
-    GATE a0, 16, jr
+    GATE a0, GATE_CLOSE, jr
 
-FUNCTION interrupt_opening
+FUNCTION interrupt_read_and_unmask
     mv t1, ra
     mv t2, a0
     jalr t2

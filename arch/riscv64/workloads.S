@@ -2,7 +2,7 @@
  * a0 is the loop register. A loop needs no set-up, since workload_launch jumps straight in. Cores
  * disagree on whether a jump is a branch, so the loops have only conditional ones.
  */
-#include "arch/workload.inc"
+#include "arch/workloads/workload.inc"
 
 .macro CLOSE name
     STEP addi a0, a0, -1

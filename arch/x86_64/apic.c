@@ -99,20 +99,20 @@ void apic_leave(struct cpu_state *state)
     apic_write(APIC_TPR, state->firmware.tpr);
 }
 
-const char *interrupt_unavailable(enum route route)
+static const char *overflow_unavailable(enum route route)
 {
     (void)route;
     return cpu_current()->state->apic_usable ? NULL : "the local APIC is absent or disabled";
 }
 
-struct phrase interrupt_describe(enum route route)
+static struct phrase overflow_describe(enum route route)
 {
     return phrase("%s LVTPC=0x%x, %s delivery",
                   cpu_current()->state->apic_base ? "xAPIC" : "x2APIC", apic_read(APIC_LVTPC),
                   route == ROUTE_NMI ? "NMI" : "fixed");
 }
 
-void interrupt_source_open(enum route route, uint64_t reader)
+static void overflow_open(enum route route, uint64_t reader)
 {
     struct cpu *cpu = cpu_current();
 
@@ -121,25 +121,24 @@ void interrupt_source_open(enum route route, uint64_t reader)
     apic_write(APIC_LVTPC, cpu->state->lvtpc);
 }
 
-void interrupt_source_close(void)
+static void overflow_close(void)
 {
     apic_write(APIC_LVTPC, APIC_LVT_MASKED | VECTOR_PMI);
     /* The only way to withdraw an accepted interrupt is to take it. */
     __asm__ volatile("sti; nop; nop; cli" ::: "memory");
 }
 
-bool interrupt_raise(void)
+static bool overflow_raise(void)
 {
     apic_write(APIC_ICR, APIC_ICR_SELF | VECTOR_PMI);
     return true;
 }
 
-void interrupts_unmask(void)
-{
-    __asm__ volatile("sti" ::: "memory");
-}
-
-void interrupts_mask(void)
-{
-    __asm__ volatile("cli" ::: "memory");
-}
+const struct interrupt_source overflow_interrupt = {
+    .slot = INTERRUPT_OVERFLOW,
+    .unavailable = overflow_unavailable,
+    .describe = overflow_describe,
+    .raise = overflow_raise,
+    .open = overflow_open,
+    .close = overflow_close,
+};

@@ -142,7 +142,7 @@ void cpu_leave(void)
 {
     struct cpu_state *state = cpu_current()->state;
 
-    interrupt_disconnect();
+    interrupts_disconnect_all();
     apic_leave(state);
     cr3_write(state->firmware.cr3);
     /* Firmware may have made its GDT read-only, and loading a descriptor writes to it. */
@@ -166,25 +166,7 @@ void cpu_leave(void)
         interrupts_unmask();
 }
 
-struct cpu *cpu_current(void)
-{
-    struct cpu *cpu;
-
-    __asm__ volatile("mov %%gs:%c1, %0" : "=r"(cpu) : "i"(CPU_SELF));
-    return cpu;
-}
-
-enum level cpu_level(void)
-{
-    return LEVEL_KERNEL;
-}
-
-const char *level_name(enum level level)
-{
-    return level == LEVEL_USER ? "ring 3" : "ring 0";
-}
-
-void level_carry(const struct work *work)
+void level_run(const struct work *work)
 {
     struct cpu *cpu;
     uint64_t frame[4];
@@ -201,12 +183,6 @@ void level_carry(const struct work *work)
     stack_call(user_enter, frame, &cpu->level_stack);
     if (frame[3] & RFLAGS_IF)
         interrupts_unmask();
-}
-
-void cpu_halt(void)
-{
-    for (;;)
-        __asm__ volatile("cli; hlt");
 }
 
 void machine_reset(bool power_off)

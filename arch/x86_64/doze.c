@@ -1,5 +1,5 @@
 /* HLT stops the core's cycles too, so dozing would tell nothing here. */
-#include "arch/mix.h"
+#include "arch/workloads/mix.h"
 
 bool doze_begin(void)
 {

@@ -99,7 +99,7 @@ static void take_step(const struct cpu *cpu, const struct guest *guest)
     guest_resume_as(&interruption);
 }
 
-void guest_carry(const struct work *work)
+void guest_run(const struct work *work)
 {
     struct cpu *cpu = cpu_current();
     struct guest *guest = cpu->state->guest;
@@ -131,7 +131,7 @@ bool guest_owns_code(uint64_t address)
     return address >= (uintptr_t)svm_guest_start && address < (uintptr_t)guest_code_end;
 }
 
-enum guest_recording guest_record_branches(const struct gate_write *toggle)
+enum guest_recording guest_record_branches(const struct toggle *toggle)
 {
     struct guest *guest = this_guest();
     enum guest_recording recording = guest->hypervisor->recording(toggle);

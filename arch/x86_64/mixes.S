@@ -84,4 +84,4 @@
 .Lnever:
     int3
 
-#include "arch/mix.inc"
+#include "arch/workloads/mix.inc"

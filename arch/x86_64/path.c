@@ -1,4 +1,4 @@
-#include "arch/path.h"
+#include "arch/workloads/path.h"
 
 #include "arch/x86_64/state.h"
 
@@ -14,7 +14,7 @@ const struct path *path_get(enum path_name name)
     return path_table[name];
 }
 
-static void run_with_system_calls(const struct path *path, const struct gate_write *toggle)
+static void run_with_system_calls(const struct path *path, const struct toggle *toggle)
 {
     struct {
         uint32_t msr;
@@ -35,7 +35,7 @@ static void run_with_system_calls(const struct path *path, const struct gate_wri
         msr_write(registers[at].msr, registers[at].theirs);
 }
 
-void path_run(const struct path *path, const struct gate_write *toggle)
+void path_run(const struct path *path, const struct toggle *toggle)
 {
     if (path == path_get(PATH_TOUR))
         run_with_system_calls(path, toggle);

@@ -61,7 +61,7 @@
 2:
 .endm
 
-#include "arch/paths.inc"
+#include "arch/workloads/paths.inc"
 
 /* Ring 3 borrows the stack, and SYSCALL leads straight to the next step. */
 PATH tour, 1

@@ -143,7 +143,7 @@ static enum guest_exit svm_run(struct guest *guest)
                vmcb->rip, vmcb->exitcode, vmcb->exitinfo1);
 }
 
-static enum guest_recording svm_recording(const struct gate_write *toggle)
+static enum guest_recording svm_recording(const struct toggle *toggle)
 {
     (void)toggle;
     return cpuid(0x8000000a, 0).edx & CPUID_8000000A_EDX_LBR_VIRT ? GUEST_RECORDS_APART

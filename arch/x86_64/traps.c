@@ -34,7 +34,7 @@ static void take_pmi(struct trap_frame *frame, struct cpu *cpu)
 
     if (state->in_guest)
         guest_show(&interruption);
-    handled = interrupt_dispatch(cpu, &interruption);
+    handled = interrupt_dispatch(cpu, INTERRUPT_OVERFLOW, &interruption);
     if (state->in_guest)
         guest_resume_as(&interruption);
     else

@@ -66,48 +66,6 @@ FUNCTION \name
 SAMPLING_VECTOR vector_pmi, VECTOR_PMI
 SAMPLING_VECTOR vector_nmi, VECTOR_NMI
 
-FUNCTION stack_call
-    push %rbx
-    push %rbp
-    push %r12
-    push %r13
-    push %r14
-    push %r15
-    sub $8, %rsp
-    mov %rsp, (%rdx)
-    xchg %rdi, %rsi
-    call *%rsi
-    xor %eax, %eax
-resume_caller:
-    add $8, %rsp
-    pop %r15
-    pop %r14
-    pop %r13
-    pop %r12
-    pop %rbp
-    pop %rbx
-    ret
-
-/* By IRET, which also unblocks NMIs and reloads SS after a trap from ring 3. */
-FUNCTION stack_unwind
-    mov %rsi, %rax
-    lea resume_caller(%rip), %rcx
-    push $KERNEL_SS
-    push %rdi
-    push $2
-    push $KERNEL_CS
-    push %rcx
-    iretq
-
-FUNCTION stack_switch
-    push %rbp
-    mov %rsp, %rbp
-    mov %rdx, %rsp
-    xchg %rdi, %rsi
-    call *%rsi
-    leave
-    ret
-
 /* RDI points to the entry, its argument, the stack and RFLAGS. */
 FUNCTION user_enter
     lea user_start(%rip), %rcx

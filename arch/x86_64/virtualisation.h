@@ -35,7 +35,7 @@ struct guest {
     guest_failure *on_failure;
     uint8_t *pages; /* GUEST_PAGES of them, zeroed when the guest is opened */
     bool open, launched, interruptible;
-    struct gate_write recorder; /* its selector is 0 unless branches are recorded */
+    struct toggle recorder; /* its selector is 0 unless branches are recorded */
     uint64_t cr0_before, cr4_before, efer_before, save_area_before;
 };
 
@@ -53,7 +53,7 @@ struct hypervisor {
     /* One entry and its exit. An interrupt that caused the exit has been handled on return. */
     enum guest_exit (*run)(struct guest *guest);
 
-    enum guest_recording (*recording)(const struct gate_write *toggle);
+    enum guest_recording (*recording)(const struct toggle *toggle);
 };
 
 extern const struct hypervisor svm_hypervisor, vmx_hypervisor;

@@ -360,7 +360,7 @@ static enum guest_exit vmx_run(struct guest *guest)
     return exit;
 }
 
-static enum guest_recording vmx_recording(const struct gate_write *toggle)
+static enum guest_recording vmx_recording(const struct toggle *toggle)
 {
     bool switched =
         toggle->selector == IA32_DEBUGCTL ||

@@ -6,30 +6,30 @@
     mov GATE_COUNT(\gate), %r8
     lea GATE_WRITES(\gate), %r9
     jmp 2f
-1:  mov (%r9), %ecx
+1:  mov TOGGLE_NUMBER(%r9), %ecx
     mov \offset(%r9), %eax
     mov \offset + 4(%r9), %edx
     wrmsr
-    add $GATE_WRITE_SIZE, %r9
+    add $TOGGLE_SIZE, %r9
 2:  dec %r8
     jns 1b
 .endm
 
 FUNCTION gate_open
-    GATE %rdi, 8
+    GATE %rdi, TOGGLE_OPEN
     ret
 
 FUNCTION gate_close
-    GATE %rdi, 16
+    GATE %rdi, TOGGLE_CLOSE
     ret
 
 FUNCTION window_run
     push %rbx
     mov %rdi, %rbx
     mov %rsi, %rdi
-    GATE %rbx, 8
-    call *WORK_CARRIER(%rdi)
-    GATE %rbx, 16
+    GATE %rbx, TOGGLE_OPEN
+    call *WORK_RUN_AT_LEVEL(%rdi)
+    GATE %rbx, TOGGLE_CLOSE
     pop %rbx
     ret
 
@@ -41,7 +41,7 @@ FUNCTION window_run
 .endm
 
 /* An interrupt waits for the instruction that follows STI. */
-FUNCTION interrupt_opening
+FUNCTION interrupt_read_and_unmask
     mov %edi, %ecx
     READING 0
     nop

@@ -1,5 +1,5 @@
 /* RDI is the loop register. A loop needs no set-up, since workload_launch jumps straight in. */
-#include "arch/workload.inc"
+#include "arch/workloads/workload.inc"
 
 .macro CLOSE name
     STEP dec %rdi

@@ -1,6 +1,5 @@
 /* The known user program. Each architecture supplies it, in ARCH.S. */
-#ifndef CHECK_CROSSCHECK_WORKLOAD_H
-#define CHECK_CROSSCHECK_WORKLOAD_H
+#pragma once
 
 #include <stdint.h>
 
@@ -14,5 +13,3 @@ extern const char workload_end[];
 /* The taken branches of one iteration, in the order in which they run. */
 extern const struct workload_branch workload_path[];
 extern const uint64_t workload_path_length;
-
-#endif

@@ -2,7 +2,7 @@
 # With -v name=CASE, prints that case only.
 
 $1 == "#" && $2 == "case" { message = ""; next }
-$1 == "#" && $2 ~ /^(platform|note|progress|measure|histogram|pmutest|\|)$/ { next }
+$1 == "#" && $2 ~ /^(platform|note|progress|measure|histogram|rule|source|rerun|checked|untested|pmutest|\|)$/ { next }
 $1 == "#" { sub(/^ *# /, ""); message = message " " $0; next }
 
 /^ +(not )?ok [0-9]+ / {
@@ -11,6 +11,7 @@ $1 == "#" { sub(/^ *# /, ""); message = message " " $0; next }
     if ($2 == "#" && $3 == "SKIP") verdict = "skip"
     if ($2 == "#" && $3 == "XFAIL") verdict = "known"
     if ($2 == "#" && $3 == "XPASS") verdict = "xpass"
+    if ($2 == "#" && $3 == "REPORT") verdict = "report"
     if ($2 == "#" && $3 == "ERROR") verdict = "error"
     case_name = $1
     sub(/^[^ ]+( #)?/, "")

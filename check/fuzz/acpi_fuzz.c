@@ -1,5 +1,5 @@
 /* Any bytes, as the memory that holds ACPI's tables, and as the body of each table. */
-#include "boot/parse/acpi_table.h"
+#include "boot/tables/acpi_table.h"
 #include "check/fuzz/platform_checks.h"
 
 #define RSDP_ADDRESS 8

@@ -4,7 +4,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "tools/pmutool/event_host.h"
+#include "tools/pmutool/encode/event_host.h"
 
 static inline void check_message(void *context, const char *text)
 {

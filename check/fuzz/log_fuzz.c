@@ -3,8 +3,8 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "tools/pmutool/diff.h"
-#include "tools/pmutool/report.h"
+#include "tools/pmutool/report/diff.h"
+#include "tools/pmutool/report/report.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -35,7 +35,7 @@ static void compare_with_itself(const uint8_t *data, size_t size)
         sources[i] = (struct log_source){"fuzz", fmemopen((void *)data, size, "r")};
         readers[i] = log_reader_open(&sources[i], 1);
     }
-    if (diff_logs(readers[0], readers[1], out) == EXIT_FAILED)
+    if (diff_logs(readers[0], readers[1], out) == STATUS_FAIL)
         abort();
     for (size_t i = 0; i < 2; i++) {
         log_reader_close(readers[i]);

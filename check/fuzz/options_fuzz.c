@@ -1,8 +1,8 @@
 /* Any bytes as pmutest.cfg and as LoadOptions, in storage of exactly the promised size. */
 #include <stdlib.h>
 
-#include "boot/parse/console_option.h"
-#include "boot/parse/options.h"
+#include "boot/options/console_option.h"
+#include "boot/options/options.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -4,7 +4,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "boot/parse/platform_builder.h"
+#include "boot/tables/platform_builder.h"
 
 static inline void check_platform(const struct platform *platform)
 {

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "boot/parse/platform.h"
+#include "boot/tables/platform.h"
 #include "lib/random.h"
 
 enum {

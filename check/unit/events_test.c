@@ -12,7 +12,7 @@
 #include "lib/format.h"
 #include "lib/random.h"
 #include "pmu/events/cpu_id.h"
-#include "tools/pmutool/event_host.h"
+#include "tools/pmutool/encode/event_host.h"
 
 #define ROUNDS 500
 

@@ -7,14 +7,14 @@
 
 #include <cmocka.h>
 
-#include "tools/pmutool/log_reader.h"
+#include "tools/pmutool/log/log_reader.h"
 
 #define BEGIN "# pmutest begin: version=1 format=1\nKTAP version 1\n"
 #define ONE_PASS "  # case a.b\n  ok 1 a.b\nok 1 a\n"
 #define END "# pmutest end: pass=1 fail=0 known=0 skip=0 error=0 status=0"
 
 /* Returns the status, and describes the events in words such as "a.b=pass end=0". */
-static enum exit_status read_bytes(const char *log, size_t size, char **events)
+static enum status read_bytes(const char *log, size_t size, char **events)
 {
     struct log_source source = {"test", fmemopen((void *)log, size, "r")};
     struct log_reader *reader = log_reader_open(&source, 1);
@@ -27,7 +27,7 @@ static enum exit_status read_bytes(const char *log, size_t size, char **events)
         else
             fprintf(out, "end=%d;", reader->boot.status);
     }
-    enum exit_status status = reader->status;
+    enum status status = reader->status;
 
     fclose(out);
     log_reader_close(reader);
@@ -53,7 +53,7 @@ static void no_prefix_of_a_log_passes(void **state)
         char *events;
 
         assert_int_equal(read_bytes(log, size, &events),
-                         size == strlen(log) ? EXIT_PASSED : EXIT_BROKEN);
+                         size == strlen(log) ? STATUS_PASS : STATUS_ERROR);
         free(events);
     }
 }

@@ -7,8 +7,8 @@
 
 #include <cmocka.h>
 
-#include "boot/parse/console_option.h"
-#include "boot/parse/options.h"
+#include "boot/options/console_option.h"
+#include "boot/options/options.h"
 
 static struct options options;
 static struct option_parser parser;

@@ -1,11 +1,11 @@
 /* The Arm profiles, and the options that override their features. */
 #include <string.h>
 
-#include "model/arm/apple.h"
-#include "model/arm/features.h"
-#include "model/arm/firmware.h"
-#include "model/arm/pmuv3.h"
-#include "model/arm/translate.h"
+#include "model/arm/cpu/features.h"
+#include "model/arm/pmu/apple.h"
+#include "model/arm/pmu/firmware.h"
+#include "model/arm/pmu/pmuv3.h"
+#include "model/arm/qemu/translate.h"
 #include "model/core/config.h"
 
 #define MIDR_CORTEX_A53 0x410fd034
@@ -17,8 +17,6 @@
 
 /* Only this CPU has FEAT_FGT, which PMUv3p7 implies. The features turned off are slow in TCG. */
 #define QEMU_CPU_ARMV9 "max,pauth=off,sve=off,sme=off"
-
-struct arm_features arm_features;
 
 static const struct arm_features brbe_features = {
     .pmu = &pmuv3_pmu,
@@ -70,7 +68,7 @@ static bool parse_version(const char *value)
         arm_features.types[type].version = index == 0 ? PMU_V3 : PMU_V3P1 + index - 1;
     return true;
 }
-MODEL_OPTION(parse_version, "version", &arm_arch, "v3, v3p1, v3p4, v3p5, v3p7, v3p8 or v3p9",
+MODEL_OPTION(parse_version, "version", "aarch64", "v3, v3p1, v3p4, v3p5, v3p7, v3p8 or v3p9",
              "The version of PMUv3; v3p9 includes the instruction counter");
 
 static bool parse_counters(const char *value)
@@ -83,7 +81,7 @@ static bool parse_counters(const char *value)
         arm_features.types[type].counters = count;
     return true;
 }
-MODEL_OPTION(parse_counters, "counters", &arm_arch, "0 to 31", "The number of event counters");
+MODEL_OPTION(parse_counters, "counters", "aarch64", "0 to 31", "The number of event counters");
 
 static bool parse_brbe(const char *value)
 {
@@ -95,7 +93,7 @@ static bool parse_brbe(const char *value)
     arm_features.brbe_records = index == 0 ? 0 : 4U << index;
     return true;
 }
-MODEL_OPTION(parse_brbe, "brbe", &arm_arch, "none, 8, 16, 32 or 64", "The number of BRBE records");
+MODEL_OPTION(parse_brbe, "brbe", "aarch64", "none, 8, 16, 32 or 64", "The number of BRBE records");
 
 static bool parse_el3(const char *value)
 {
@@ -107,14 +105,14 @@ static bool parse_el3(const char *value)
     arm_features.el3 = index;
     return true;
 }
-MODEL_OPTION(parse_el3, "el3", &arm_arch, "off, on or locked",
+MODEL_OPTION(parse_el3, "el3", "aarch64", "off, on or locked",
              "Advertise EL3; when locked, BRBE and PMUv3p9 accesses never return");
 
 static bool parse_midr(const char *value)
 {
     return model_parse_unsigned(value, 1, UINT32_MAX, &arm_features.types[0].midr);
 }
-MODEL_OPTION(parse_midr, "midr", &arm_arch, "a 32-bit number other than 0",
+MODEL_OPTION(parse_midr, "midr", "aarch64", "a 32-bit number other than 0",
              "MIDR_EL1 of the first core type, which selects the errata of noise=on");
 
 static bool parse_chip(const char *value)
@@ -128,7 +126,7 @@ static bool parse_chip(const char *value)
     arm_features.apple_overflow_bit = 63;
     return true;
 }
-MODEL_OPTION(parse_chip, "chip", &arm_arch, "m1 or m2",
+MODEL_OPTION(parse_chip, "chip", "aarch64", "m1 or m2",
              "Apple's chip; m2 has Blizzard and Avalanche cores and overflows from bit 63");
 
 static void load_profile(const struct model_profile *profile)

@@ -1,5 +1,4 @@
-#ifndef MODEL_CORE_BITS_H
-#define MODEL_CORE_BITS_H
+#pragma once
 
 #include <stdint.h>
 
@@ -21,5 +20,3 @@ static inline uint64_t sign_extend(uint64_t value, unsigned width)
 {
     return (uint64_t)((int64_t)(value << (64 - width)) >> (64 - width));
 }
-
-#endif

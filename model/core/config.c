@@ -161,7 +161,7 @@ static bool apply_argument(const char *argument)
         const struct model_option *option = model_option_at(i);
         const char *value = value_of(argument, option->key);
 
-        if (!value || (option->arch && option->arch != model_config.profile->arch))
+        if (!value || (option->arch && strcmp(option->arch, model_config.profile->arch->name) != 0))
             continue;
         if (option->parse(value))
             return true;

@@ -1,6 +1,5 @@
 /* The plugin's KEY=VALUE arguments. */
-#ifndef MODEL_CORE_CONFIG_H
-#define MODEL_CORE_CONFIG_H
+#pragma once
 
 #include "model/core/registry.h"
 #include "model/core/skid.h"
@@ -31,5 +30,3 @@ bool model_parse_unsigned(const char *text, unsigned min, unsigned max, unsigned
 bool model_parse_switch(const char *text, bool *out);
 /* names ends with NULL; *out is the index of the one that text equals. */
 bool model_parse_choice(const char *text, const char *const *names, unsigned *out);
-
-#endif

@@ -1,6 +1,5 @@
 /* The log= file: what the model really did, for comparison with what a guest measured. */
-#ifndef MODEL_CORE_DELIVERY_LOG_H
-#define MODEL_CORE_DELIVERY_LOG_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -18,5 +17,3 @@ struct delivery {
 bool delivery_log_open(const char *path);
 /* Does nothing unless a log is open. */
 void delivery_log_write(const struct delivery *delivery);
-
-#endif

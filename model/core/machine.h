@@ -1,6 +1,5 @@
 /* The registers and memory of the CPU whose callback is running. */
-#ifndef MODEL_CORE_MACHINE_H
-#define MODEL_CORE_MACHINE_H
+#pragma once
 
 #include "model/core/qemu_api.h"
 
@@ -16,5 +15,3 @@ bool machine_read_virtual(uint64_t address, void *out, size_t size);
 bool machine_write_virtual(uint64_t address, const void *data, size_t size);
 bool machine_read_physical(uint64_t address, void *out, size_t size);
 bool machine_write_physical(uint64_t address, const void *data, size_t size);
-
-#endif

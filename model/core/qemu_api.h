@@ -4,8 +4,7 @@
  * The calls are weak so that pmumodel-info links without QEMU, and so that an older QEMU gets as
  * far as reporting the version mismatch.
  */
-#ifndef MODEL_CORE_QEMU_API_H
-#define MODEL_CORE_QEMU_API_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -170,5 +169,3 @@ FROM_QEMU bool qemu_plugin_write_memory_vaddr(uint64_t address, struct glib_arra
 FROM_QEMU int qemu_plugin_read_memory_hwaddr(uint64_t address, struct glib_array *bytes,
                                              size_t size);
 FROM_QEMU int qemu_plugin_write_memory_hwaddr(uint64_t address, struct glib_array *bytes);
-
-#endif

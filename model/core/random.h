@@ -1,6 +1,5 @@
 /* Seeded random numbers. A stream per CPU and purpose keeps one use from shifting another. */
-#ifndef MODEL_CORE_RANDOM_H
-#define MODEL_CORE_RANDOM_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -16,5 +15,3 @@ uint64_t random_between(struct random *random, uint64_t low, uint64_t high);
 bool random_one_in(struct random *random, uint64_t odds);
 /* Fills codes with a permutation of 0 to count - 1. */
 void random_permutation(struct random *random, uint16_t *codes, unsigned count);
-
-#endif

@@ -2,8 +2,7 @@
  * Profiles, defects and options. Any file declares its own beside the code that they affect, and
  * the linker gathers them: there is no central list.
  */
-#ifndef MODEL_CORE_REGISTRY_H
-#define MODEL_CORE_REGISTRY_H
+#pragma once
 
 #include "model/core/qemu_api.h"
 
@@ -43,7 +42,7 @@ struct model_defect {
 
 struct model_option {
     const char *key;
-    const struct model_arch *arch; /* NULL for every architecture */
+    const char *arch; /* NULL for every architecture */
     const char *syntax;
     const char *description;
     /* A parser that returns false without calling model_refuse() gets a message from syntax. */
@@ -75,5 +74,3 @@ const struct model_option *model_option_at(size_t index);
 
 const struct model_profile *model_find_profile(const char *name);
 bool model_defect_applies(const struct model_defect *defect, const struct model_profile *profile);
-
-#endif

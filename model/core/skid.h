@@ -1,6 +1,5 @@
 /* How many instructions retire between an overflow and its interrupt. */
-#ifndef MODEL_CORE_SKID_H
-#define MODEL_CORE_SKID_H
+#pragma once
 
 #include "model/core/random.h"
 
@@ -15,5 +14,3 @@ struct skid {
 bool skid_scan(const char **text, struct skid *skid);
 void skid_add_noisy_tail(struct skid *skid);
 uint64_t skid_draw(const struct skid *skid, struct random *random);
-
-#endif

@@ -1,5 +1,5 @@
 /* The default skids are invented. check=off quiets QEMU about features that it cannot emulate. */
-#include "model/x86/features.h"
+#include "model/x86/cpu/features.h"
 
 static const struct x86_features intel_haswell_pmu = {
     .vendor = VENDOR_INTEL,

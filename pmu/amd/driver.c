@@ -116,9 +116,9 @@ static void amd_program(struct pmu *pmu, uint32_t counter, const struct pmu_setu
     bool work_around = takes_1292_work_around(pmu, counter, setup);
 
     /* A hypervisor may drop the bit, and it reads as 0 either way. */
-    pmu->mended &= ~BIT(counter);
+    pmu->workaround_applied &= ~BIT(counter);
     if (work_around && !x86_is_guest())
-        pmu->mended |= BIT(counter);
+        pmu->workaround_applied |= BIT(counter);
     x86_program_selector(pmu, counter, setup,
                          sides[setup->side] | (work_around ? PERF_CTL_ERRATUM_1292 : 0));
 }
@@ -159,6 +159,7 @@ static struct phrase amd_describe_status(const struct pmu *pmu)
 
 const struct pmu_driver amd_driver = {
     .name = "amd",
+    .family = FAMILY_AMD,
     .probe = amd_probe,
     .save = amd_save,
     .restore = x86_restore,

@@ -85,8 +85,7 @@ static void stack_configure(struct recorder *recorder, const struct branch_filte
         lbr_set_debugctl(filter->freeze);
         msr_write(AMD_GLOBAL_STATUS_CLR, GLOBAL_STATUS_LBRS_FROZEN);
     }
-    recorder->toggle =
-        (struct gate_write){DEBUG_EXTN_CTL, control | DEBUG_EXTN_CTL_LBRV2EN, control};
+    recorder->toggle = (struct toggle){DEBUG_EXTN_CTL, control | DEBUG_EXTN_CTL_LBRV2EN, control};
 }
 
 static void stack_read(const struct recorder *recorder, struct branch_stack *stack)
@@ -197,7 +196,7 @@ static void pair_configure(struct recorder *recorder, const struct branch_filter
     uint64_t debugctl = lbr_set_debugctl(false);
 
     (void)filter;
-    recorder->toggle = (struct gate_write){LBR_DEBUGCTL, debugctl | DEBUGCTL_LBR, debugctl};
+    recorder->toggle = (struct toggle){LBR_DEBUGCTL, debugctl | DEBUGCTL_LBR, debugctl};
 }
 
 static void pair_read(const struct recorder *recorder, struct branch_stack *stack)

@@ -162,9 +162,7 @@ static void apple_gate(const struct pmu *pmu, uint64_t counters, struct gate *ga
 {
     uint64_t stopped = pmcr0_when_stopped(pmu);
 
-    gate->count = 1;
-    gate->writes[0] =
-        (struct gate_write){GATE_APPLE_PMCR0, stopped | PMCR0_CNT_ENABLE(counters), stopped};
+    *gate = (struct gate){GATE_APPLE_PMCR0, stopped | PMCR0_CNT_ENABLE(counters), stopped};
 }
 
 static uint64_t apple_read(const struct pmu *pmu, uint32_t counter)
@@ -225,6 +223,7 @@ static struct phrase apple_describe_status(const struct pmu *pmu)
 
 static const struct pmu_driver apple_driver = {
     .name = "apple",
+    .family = FAMILY_APPLE,
     .probe = apple_probe,
     .save = apple_save,
     .restore = apple_restore,

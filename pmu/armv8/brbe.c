@@ -138,7 +138,7 @@ static void brbe_configure(struct recorder *recorder, const struct branch_filter
 
     for_each_bit(type, filter->types)
         types |= bits[type];
-    recorder->toggle = (struct gate_write){.open = types, .close = types | BRBFCR_PAUSED};
+    recorder->toggle = (struct toggle){.open = types, .close = types | BRBFCR_PAUSED};
     recorder_stop(recorder);
     brbcr_write(both | BRBCR_TS_VIRTUAL | (filter->freeze ? BRBCR_FZP : 0) |
                     (filter->levels & level_bit(LEVEL_USER) ? BRBCR_E0BRE : 0) |

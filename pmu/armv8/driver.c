@@ -92,8 +92,7 @@ static void armv8_program(struct pmu *pmu, uint32_t counter, const struct pmu_se
 static void armv8_gate(const struct pmu *pmu, uint64_t counters, struct gate *gate)
 {
     (void)pmu;
-    gate->count = 1;
-    gate->writes[0] = (struct gate_write){GATE_PMCNTEN, counters, counters};
+    *gate = (struct gate){GATE_PMCNTEN, counters, counters};
 }
 
 static uint64_t armv8_read(const struct pmu *pmu, uint32_t counter)
@@ -158,6 +157,7 @@ static const char *armv8_event_denied_by(const struct pmu *pmu, uint32_t counter
 
 const struct pmu_driver armv8_driver = {
     .name = "armv8",
+    .family = FAMILY_ARM,
     .probe = armv8_enumerate,
     .save = armv8_save,
     .restore = armv8_restore,

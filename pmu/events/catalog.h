@@ -1,6 +1,5 @@
 /* Inside the library: the loaded definitions, and which PMUs they are for. */
-#ifndef PMU_EVENTS_CATALOG_H
-#define PMU_EVENTS_CATALOG_H
+#pragma once
 
 #include "pmu/events/text.h"
 
@@ -114,5 +113,3 @@ uint32_t events_fit(const struct definition *definition, const struct events_pmu
 /* nearest.c. Appends "; nearest: A, B, C" if any name is near. */
 void events_append_nearest(const struct events_catalog *catalog, struct pmu_list pmus,
                            struct span name, struct events_message *message);
-
-#endif

@@ -1,6 +1,5 @@
 /* How mapfiles and event files name CPUs. */
-#ifndef PMU_EVENTS_CPU_ID_H
-#define PMU_EVENTS_CPU_ID_H
+#pragma once
 
 #include "pmu/events/text.h"
 
@@ -21,5 +20,3 @@ enum events_vendor cpu_id_vendor(struct span pattern);
 
 /* Whether a mapfile's regular expression matches the whole id, with or without its stepping. */
 bool cpu_id_matches(struct span pattern, const char *cpu_id);
-
-#endif

@@ -4,8 +4,7 @@
  * Freestanding and without global state. Memory and files come from the caller, and the compiler
  * may need memcpy and memset. docs/events.md describes the syntax and the files.
  */
-#ifndef PMU_EVENTS_EVENTS_H
-#define PMU_EVENTS_EVENTS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -166,5 +165,3 @@ void events_each_name(const struct events_catalog *catalog,
 
 const char *events_vendor_name(enum events_vendor vendor);
 const char *events_generic_name(enum events_generic generic);
-
-#endif

@@ -2,8 +2,7 @@
  * A pull reader for JSON, in linear time and constant memory. After an error every call does
  * nothing and every loop ends, so a caller checks `problem` once, at the end.
  */
-#ifndef PMU_EVENTS_JSON_H
-#define PMU_EVENTS_JSON_H
+#pragma once
 
 #include "pmu/events/text.h"
 
@@ -38,5 +37,3 @@ uint32_t json_column(const struct json *json);
 
 /* Undoes escapes, into `buffer` if there are any. One outside ASCII becomes the byte 0xff. */
 struct span json_unescape(struct span string, char *buffer, size_t size);
-
-#endif

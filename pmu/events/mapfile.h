@@ -1,6 +1,5 @@
 /* The rows of Intel's and Linux's mapfile.csv that name core events. */
-#ifndef PMU_EVENTS_MAPFILE_H
-#define PMU_EVENTS_MAPFILE_H
+#pragma once
 
 #include "pmu/events/catalog.h"
 
@@ -14,5 +13,3 @@ struct mapfile_row {
 
 /* Consumes lines of `*rest` up to the next such row. */
 bool mapfile_next_row(struct span *rest, struct mapfile_row *row);
-
-#endif

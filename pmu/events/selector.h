@@ -2,8 +2,7 @@
  * Builds a match's selector for its PMU: from a definition, a generic name or a raw number, then
  * from terms. Each function that can fail says why in `reason`.
  */
-#ifndef PMU_EVENTS_SELECTOR_H
-#define PMU_EVENTS_SELECTOR_H
+#pragma once
 
 #include "pmu/events/catalog.h"
 
@@ -30,5 +29,3 @@ bool extra_msr_is_term(struct span name);
 bool extra_msr_set_term(struct events_match *match, struct span name, uint64_t value,
                         struct events_message *reason);
 bool extra_msr_finish(struct events_match *match, struct events_message *reason);
-
-#endif

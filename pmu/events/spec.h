@@ -1,6 +1,5 @@
 /* perf's event syntax, cut into events. What the words mean depends on the PMU: see resolve.c. */
-#ifndef PMU_EVENTS_SPEC_H
-#define PMU_EVENTS_SPEC_H
+#pragma once
 
 #include "pmu/events/catalog.h"
 
@@ -23,5 +22,3 @@ struct spec_reader {
 struct spec_reader spec_open(const struct events_catalog *catalog, const char *spec);
 bool spec_at_end(const struct spec_reader *reader);
 bool spec_next(struct spec_reader *reader, struct spec_event *event, struct events_message *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Text that is not terminated, numbers in it, and messages. Comparisons ignore case. */
-#ifndef PMU_EVENTS_TEXT_H
-#define PMU_EVENTS_TEXT_H
+#pragma once
 
 #include "pmu/events/events.h"
 
@@ -51,5 +50,3 @@ void events_append(struct events_message *message, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 bool events_fail(struct events_message *message, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-
-#endif

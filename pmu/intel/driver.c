@@ -168,6 +168,7 @@ static struct phrase intel_describe_status(const struct pmu *pmu)
 
 const struct pmu_driver intel_driver = {
     .name = "intel",
+    .family = FAMILY_INTEL,
     .probe = intel_enumerate,
     .save = intel_save,
     .restore = x86_restore,

@@ -109,7 +109,7 @@ static void arch_configure(struct recorder *recorder, const struct branch_filter
     }
     msr_write(IA32_LBR_CTL, control);
     intel_lbr_thaw(recorder, filter->freeze);
-    recorder->toggle = (struct gate_write){IA32_LBR_CTL, control | LBR_CTL_LBREN, control};
+    recorder->toggle = (struct toggle){IA32_LBR_CTL, control | LBR_CTL_LBREN, control};
 }
 
 static uint32_t types_of(uint64_t info)

@@ -141,7 +141,7 @@ static void legacy_configure(struct recorder *recorder, const struct branch_filt
     if (recorder->features & RECORDER_TYPE_FILTER)
         msr_write(MSR_LBR_SELECT,
                   lbr_select_for(filter) | (filter->call_stack ? LBR_SELECT_EN_CALLSTACK : 0));
-    recorder->toggle = (struct gate_write){IA32_DEBUGCTL, debugctl | DEBUGCTL_LBR, debugctl};
+    recorder->toggle = (struct toggle){IA32_DEBUGCTL, debugctl | DEBUGCTL_LBR, debugctl};
 }
 
 static void legacy_read(const struct recorder *recorder, struct branch_stack *stack)

@@ -133,10 +133,7 @@ static void stop_counters(const struct pmu *pmu, uint64_t counters)
 
 static void riscv_gate(const struct pmu *pmu, uint64_t counters, struct gate *gate)
 {
-    gate->count = 2;
-    gate->writes[0] =
-        (struct gate_write){counters, (uintptr_t)start_counters, (uintptr_t)stop_counters};
-    gate->writes[1] = (struct gate_write){.selector = (uintptr_t)pmu};
+    *gate = (struct gate){pmu, counters, start_counters, stop_counters};
 }
 
 static void riscv_write(struct pmu *pmu, uint32_t counter, uint64_t value)
@@ -198,7 +195,7 @@ static void riscv_acknowledge(struct pmu *pmu, uint64_t counters)
 /* Starting it afresh also ends an old period that an implementation may still be timing. */
 static void zero_counter(const struct pmu *pmu, uint32_t counter)
 {
-    const struct pmu_event *event = pmu_steady_event(pmu, counter);
+    const struct pmu_event *event = pmu_reference_event(pmu, counter);
     uint64_t inhibited =
         SBI_PMU_CFG_FLAG_SET_MINH | SBI_PMU_CFG_FLAG_SET_SINH | SBI_PMU_CFG_FLAG_SET_UINH;
 
@@ -285,6 +282,7 @@ static const char *riscv_event_denied_by(const struct pmu *pmu, uint32_t counter
 
 const struct pmu_driver riscv_driver = {
     .name = "riscv",
+    .family = FAMILY_RISCV,
     .probe = riscv_enumerate,
     .save = riscv_save,
     .restore = riscv_restore,

@@ -23,14 +23,14 @@ void x86_gate(const struct pmu *pmu, uint64_t counters, struct gate *gate, uint3
 {
     gate->count = 0;
     if (pmu->features & PMU_GLOBAL_CONTROL) {
-        gate->writes[gate->count++] = (struct gate_write){global_control, counters, 0};
+        gate->writes[gate->count++] = (struct toggle){global_control, counters, 0};
         return;
     }
     for_each_bit(index, counters) {
         const struct pmu_counter *counter = &pmu->counters[index];
 
-        gate->writes[gate->count++] = (struct gate_write){
-            counter->control_register, counter->control, counter->control & ~EVTSEL_EN};
+        gate->writes[gate->count++] = (struct toggle){counter->control_register, counter->control,
+                                                      counter->control & ~EVTSEL_EN};
     }
 }
 

@@ -1,7 +1,7 @@
 /* AMD's aliases and reserved bits. Unlike Intel's, these registers ignore what they do not take. */
 #include "arch/fault.h"
 #include "pmu/amd/amd.h"
-#include "tests/x86/common.h"
+#include "tests/x86/msr_checks.h"
 
 #define PERF_CTL_RESERVED (BIT(63) | BIT(48) | BIT(21))
 #define PERF_CTL_EVENT_HIGH(bits) ((uint64_t)(bits) << 32)

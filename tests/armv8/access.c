@@ -1,6 +1,6 @@
 /* Who may reach the PMU: PMUSERENR_EL0 for EL0, and MDCR_EL2's traps for EL1 and EL0. */
 #include "arch/fault.h"
-#include "tests/armv8/common.h"
+#include "tests/armv8/sysreg_checks.h"
 
 #define FINE_USER_ENABLES (PMUSERENR_SW | PMUSERENR_CR | PMUSERENR_ER)
 
@@ -83,7 +83,7 @@ static enum level exception_from(const struct access *access, enum level level)
     uint64_t user_enables = sysreg_read(PMUSERENR_EL0);
     struct fault fault;
 
-    level_carry(&work);
+    level_run(&work);
     sysreg_write(PMUSERENR_EL0, user_enables);
     return access_faulted(&fault) ? fault.taken_to : LEVEL_USER;
 }
@@ -146,10 +146,11 @@ static void check_accesses(const struct pmu *pmu, uint64_t classes, enum level l
 
 ARMV8_CASE(control, user_access, "each bit of PMUSERENR_EL0 opens its own accesses to EL0")
 {
-    static const uint64_t settings[] = {0, PMUSERENR_EN, PMUSERENR_SW, PMUSERENR_CR, PMUSERENR_ER};
+    static const uint64_t permissions[] = {0, PMUSERENR_EN, PMUSERENR_SW, PMUSERENR_CR,
+                                           PMUSERENR_ER};
 
-    for (size_t at = 0; at < ARRAY_SIZE(settings); at++)
-        check_accesses(pmu, ALL_CLASSES, LEVEL_USER, settings[at], 0);
+    for (size_t at = 0; at < ARRAY_SIZE(permissions); at++)
+        check_accesses(pmu, ALL_CLASSES, LEVEL_USER, permissions[at], 0);
 }
 
 ARMV8_CASE(control, tpm_el1, "MDCR_EL2.TPM traps every access from EL1")

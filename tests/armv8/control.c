@@ -1,5 +1,5 @@
 /* PMCR_EL0 starts, stops, resets and divides the counters. */
-#include "tests/armv8/common.h"
+#include "tests/armv8/sysreg_checks.h"
 
 #define VALUE 0x12345678
 #define DIVIDER 64
@@ -99,11 +99,11 @@ ARMV8_CASE(filter, non_secure, "with EL3, NSK and NSU invert the P and U filters
             uint64_t expected = included ? events_in(event, &workload_plain, work.argument) : 0;
             int64_t counted = count_on(pmu, counter, &work, expected);
 
-            expect_barring(miscount_erratum(pmu, counter, event, expected, counted),
-                           counted == (int64_t)expected,
-                           "counter %u: expected %lu instructions for work in %s, read %ld from %s",
-                           counter, expected, level_name(level), counted,
-                           pmu_describe(pmu, counter).text);
+            expect_unless_erratum(
+                miscount_erratum(pmu, counter, event, expected, counted),
+                counted == (int64_t)expected,
+                "counter %u: expected %lu instructions for work in %s, read %ld from %s", counter,
+                expected, level_name(level), counted, pmu_describe(pmu, counter).text);
         }
     }
 }

@@ -1,7 +1,7 @@
 /* The architectural events, over loops whose every instruction is known. */
 #include "arch/fault.h"
-#include "tests/armv8/common.h"
-#include "tests/exercise.h"
+#include "tests/armv8/sysreg_checks.h"
+#include "tests/support/vendor_events.h"
 
 #define ITERATIONS 300
 #define TRAP_ITERATIONS 32
@@ -100,13 +100,13 @@ ARMV8_CASE(count, traps, "an exception counts at the level that it leaves, and i
     need_common_event(INST_RETIRED, "INST_RETIRED");
     sysreg_write(PMUSERENR_EL0, 0);
     expect_exercise(pmu, counter, &instructions, &work, level_bit(LEVEL_USER), "traps from EL0");
-    case_excuse(pmu_erratum(pmu, SYMPTOM_EXCEPTION_FILTER));
+    case_expect_failure(pmu_erratum(pmu, SYMPTOM_EXCEPTION_FILTER));
     for (size_t at = 0; at < ARRAY_SIZE(exceptions); at++) {
         if (armv8_has_event((uint32_t)exceptions[at].config))
             expect_exercise(pmu, counter, &exceptions[at], &work, level_bit(LEVEL_USER),
                             "traps from EL0");
     }
-    case_excuse(NULL);
+    case_expect_failure(NULL);
     expect(access_faulted(NULL), "expected MRS PMCR_EL0 to trap in EL0 with PMUSERENR_EL0=0");
 }
 

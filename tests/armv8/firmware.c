@@ -4,7 +4,7 @@
 #include "arch/fault.h"
 #include "arch/io.h"
 #include "pmu/armv8/armv8.h"
-#include "tests/sampler.h"
+#include "tests/support/sampler.h"
 
 #define GICD_TYPER 0x4
 #define PSCI_VERSION_FUNCTION UINT32_C(0x84000000)
@@ -57,8 +57,8 @@ static void check_interrupt(struct pmu *pmu, void *unused)
 
     (void)unused;
     if (!cpu_current()->state->gic.private_base)
-        case_skip("%s", interrupt_unavailable(ROUTE_IRQ));
-    if (interrupt_unavailable(ROUTE_IRQ)) {
+        case_skip("%s", overflow_interrupt.unavailable(ROUTE_IRQ));
+    if (overflow_interrupt.unavailable(ROUTE_IRQ)) {
         blame_the_tables(pmu,
                          phrase("expected a PMU interrupt in %s, read INTID %u",
                                 machine.platform.source, cpu_current()->description->pmu_interrupt)
@@ -68,11 +68,11 @@ static void check_interrupt(struct pmu *pmu, void *unused)
     if (!sampler_open(&sampler, 1))
         case_skip("the cycle counter does not count");
     sample = sampler_take(&sampler, pmu->min_period);
-    interrupt_disconnect();
+    interrupt_disconnect(&overflow_interrupt);
     if (sample->outcome == SAMPLE_LOST)
         blame_the_tables(pmu,
                          phrase("expected %s, to fire when PMCCNTR_EL0 overflowed, but it did not",
-                                interrupt_describe(ROUTE_IRQ).text)
+                                overflow_interrupt.describe(ROUTE_IRQ).text)
                              .text);
 }
 
@@ -117,7 +117,7 @@ CASE_FOR(armv8_driver, firmware, el3_leak, "no counter counts EL3's work behind 
     if (!el3_exists() || machine.platform.psci != PSCI_SMC)
         case_skip("there is no EL3 to call by SMC");
     for_each_bit(counter, pmu->present & (BIT(0) | BIT(ARMV8_CYCLE_COUNTER))) {
-        struct pmu_setup setup = {.event = pmu_steady_event(pmu, counter)};
+        struct pmu_setup setup = {.event = pmu_reference_event(pmu, counter)};
         int64_t leaked;
 
         if (!setup.event)

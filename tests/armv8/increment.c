@@ -1,5 +1,5 @@
 /* SW_INCR and CHAIN: the two events that software causes one at a time. */
-#include "tests/armv8/common.h"
+#include "tests/armv8/sysreg_checks.h"
 
 #define CHAIN_ITERATIONS 200
 #define HIGH_VALUE 5

@@ -2,7 +2,7 @@
  * The interrupt is a level: high while some counter has both its flag and its interrupt enable, and
  * PMCR_EL0.E is set, or MDCR_EL2.HPME for a counter that EL2 reserves.
  */
-#include "tests/armv8/common.h"
+#include "tests/armv8/sysreg_checks.h"
 
 #define LEVEL_REPEATS 3
 

@@ -1,5 +1,5 @@
 /* From EL2: MDCR_EL2 reserves counters for the hypervisor, and keeps it out of the guest's. */
-#include "tests/armv8/common.h"
+#include "tests/armv8/sysreg_checks.h"
 
 #define VALUE 0x1234
 
@@ -9,7 +9,7 @@ static void run_at_el1(void (*function)(uint64_t), uint64_t argument)
 {
     struct work work = work_at(LEVEL_KERNEL, function, argument);
 
-    level_carry(&work);
+    level_run(&work);
 }
 
 static void guest_reads_pmcr(uint64_t unused)

@@ -1,5 +1,5 @@
 /* PMUv3's registers hold what they should, by every name that they have. */
-#include "tests/armv8/common.h"
+#include "tests/armv8/sysreg_checks.h"
 
 #define PMCR_IDENTITY UINT64_C(0xfffff800)
 #define PMEVTYPER_SECURE_FILTERS (PMEVTYPER_NSK | PMEVTYPER_NSU | PMEVTYPER_M)
@@ -147,9 +147,10 @@ ARMV8_CASE(registers, required_events, "PMCEID offers the events that the archit
 
     need_event_counters(pmu, 1);
     for (size_t at = 0; at < ARRAY_SIZE(events); at++)
-        expect_barring(pmu_erratum(pmu, SYMPTOM_NO_EVENT_LIST),
-                       !events[at].required || armv8_has_event(events[at].code),
-                       "expected %s, unless a hypervisor filters it out; read PMCEID0_EL0=0x%lx, "
-                       "PMCEID1_EL0=0x%lx",
-                       events[at].name, sysreg_read(PMCEID0_EL0), sysreg_read(PMCEID1_EL0));
+        expect_unless_erratum(
+            pmu_erratum(pmu, SYMPTOM_NO_EVENT_LIST),
+            !events[at].required || armv8_has_event(events[at].code),
+            "expected %s, unless a hypervisor filters it out; read PMCEID0_EL0=0x%lx, "
+            "PMCEID1_EL0=0x%lx",
+            events[at].name, sysreg_read(PMCEID0_EL0), sysreg_read(PMCEID1_EL0));
 }

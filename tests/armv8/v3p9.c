@@ -1,5 +1,5 @@
 /* PMUv3p9's controls for single counters. */
-#include "tests/armv8/common.h"
+#include "tests/armv8/sysreg_checks.h"
 
 #define VALUE 0x1234
 
@@ -59,7 +59,7 @@ ARMV8_CASE(control, pmuacr, "with PMUSERENR_EL0.UEN, EL0 reaches only the counte
                                     : "from EL0 with its PMUACR_EL1 bit clear";
 
             sysreg_write(PMUACR_EL1, open ? BIT(counter) : counters & ~BIT(counter));
-            level_carry(&work);
+            level_run(&work);
             expect_register(pmu->counters[counter].name, user_reading, open ? VALUE : 0, when);
             expect_value(pmu, counter, VALUE + open, phrase("after a write %s", when).text);
         }

@@ -1,6 +1,6 @@
 #include "arch/fault.h"
 #include "pmu/intel/lbr.h"
-#include "tests/case.h"
+#include "tests/framework/case.h"
 
 /*
  * Software that predates Architectural LBR still sets this bit, which such a core ignores. Xen on

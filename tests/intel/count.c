@@ -1,6 +1,6 @@
 /* The TSX filters, and counts that a hypervisor has to finish by emulation. */
 #include "pmu/intel/intel.h"
-#include "tests/x86/common.h"
+#include "tests/x86/msr_checks.h"
 
 #define EVTSEL_IN_TX BIT(32)
 #define EVTSEL_IN_TXCP BIT(33)

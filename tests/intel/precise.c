@@ -2,7 +2,7 @@
 #include "tests/intel/precise.h"
 
 #include "arch/fault.h"
-#include "tests/sampler.h"
+#include "tests/support/sampler.h"
 
 #define ATTEMPTS 8
 #define THRESHOLD 4
@@ -245,7 +245,7 @@ CASE_FOR(intel_driver, precise, level_filter, "records come only from the rings 
     struct pebs *pebs = need_pebs(pmu);
     struct pebs_setup setup = precise_setup(need_precise_event(pebs));
 
-    case_excuse(pmu_erratum(pmu, SYMPTOM_PEBS_IGNORES_RING));
+    case_expect_failure(pmu_erratum(pmu, SYMPTOM_PEBS_IGNORES_RING));
     for_each_bit(counted, cpu_levels()) {
         setup.levels = level_bit((enum level)counted);
         for_each_bit(level, cpu_levels())
@@ -287,10 +287,11 @@ CASE_FOR(intel_driver, precise, threshold, "the record that reaches the threshol
     need_route(ROUTE_IRQ);
     setup.threshold = THRESHOLD;
     pebs_program(pebs, &setup);
-    interrupt_connect(ROUTE_IRQ, on_threshold, &watch, READER_NONE, PEBS_MAX_RECORDS);
+    interrupt_connect(&overflow_interrupt, ROUTE_IRQ, on_threshold, &watch, READER_NONE,
+                      PEBS_MAX_RECORDS);
     interrupts_unmask();
     precise_run(pebs, cpu_level(), THRESHOLD * setup.period + RUN_ON_EVENTS);
-    interrupt_disconnect();
+    interrupt_disconnect(&overflow_interrupt);
     if (!expect(
             watch.interrupted,
             "expected an interrupt at a threshold of %u records, but none came after %u (%s, %s)",
@@ -300,7 +301,7 @@ CASE_FOR(intel_driver, precise, threshold, "the record that reaches the threshol
     expect(watch.records >= THRESHOLD,
            "expected the interrupt at a threshold of %u records, but it came early, after %u (%s)",
            THRESHOLD, watch.records, pebs_describe(pebs).text);
-    expect_barring(
+    expect_unless_erratum(
         pmu_erratum(pmu, SYMPTOM_PEBS_LATE_THRESHOLD), watch.status & GLOBAL_STATUS_OVF_BUF,
         "expected OvfDSBuffer (bit 62) at the threshold, read IA32_PERF_GLOBAL_STATUS=0x%lx",
         watch.status);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pmu/intel/pebs.h"
-#include "tests/measure.h"
+#include "tests/support/counting.h"
 
 /*
  * An overflow only arms PEBS, and a few more events may pass before the record. Each run lasts

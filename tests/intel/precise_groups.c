@@ -1,6 +1,6 @@
 /* An adaptive record holds the groups that were asked for, and only those. */
 #include "tests/intel/precise.h"
-#include "tests/recording.h"
+#include "tests/support/recording.h"
 
 #define LBR_ENTRIES 8
 #define LBR_GROUP (PEBS_LBRS | PEBS_LBR_ENTRIES(LBR_ENTRIES))

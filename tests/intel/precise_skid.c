@@ -3,8 +3,8 @@
  * An overflow only arms classic PEBS, so this is a measurement.
  */
 #include "lib/random.h"
-#include "tests/distribution.h"
 #include "tests/intel/precise.h"
+#include "tests/support/skid_series.h"
 
 #define FIRST_RUN_ON 128
 /* A multiple of the plain workload's length, so that the overflow falls on each of its steps. */
@@ -33,7 +33,7 @@ static bool record_position(const struct pebs *pebs, const struct sampler *sampl
 }
 
 static void take_sample(struct pebs *pebs, struct sampler *sampler, uint64_t period,
-                        struct distribution *distribution)
+                        struct skid_series *distribution)
 {
     uint64_t position;
     bool placed = take_record(pebs, sampler, period, FIRST_RUN_ON) &&
@@ -50,11 +50,11 @@ static void take_sample(struct pebs *pebs, struct sampler *sampler, uint64_t per
 
 static void measure_distance(struct pebs *pebs, const struct pmu_event *event)
 {
-    struct distribution distribution = distribution_for(event, "precise");
+    struct skid_series distribution = distribution_for(event, "precise");
     struct pebs_setup setup = precise_setup(event);
     struct sampler sampler = {
         .pmu = pebs->pmu, .event = event, .counter = setup.counter, .workload = &workload_plain};
-    uint64_t random = run.options.seed;
+    uint64_t random = settings.seed;
     uint64_t widest, least;
 
     if (!event->counters)

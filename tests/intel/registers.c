@@ -1,7 +1,7 @@
 /* Intel's aliases, and what has to fault. CPUID alone says which registers exist. */
 #include "arch/fault.h"
 #include "pmu/intel/intel.h"
-#include "tests/x86/common.h"
+#include "tests/x86/msr_checks.h"
 
 #define IA32_PERF_GLOBAL_INUSE 0x392
 #define INUSE_PMI BIT(63)
@@ -152,7 +152,7 @@ CASE_FOR(intel_driver, registers, in_use, "IA32_PERF_GLOBAL_INUSE shows what is 
 
     need_version(pmu, 4, "IA32_PERF_GLOBAL_INUSE");
     for_each_bit(counter, counters) {
-        if (!pmu_steady_event(pmu, counter))
+        if (!pmu_reference_event(pmu, counter))
             continue;
         program_interrupting(pmu, counter);
         expect_register("IA32_PERF_GLOBAL_INUSE",

@@ -4,7 +4,7 @@
  */
 #include "arch/fault.h"
 #include "pmu/intel/intel.h"
-#include "tests/stopper.h"
+#include "tests/support/stopper.h"
 
 #define MSR_LBR_SELECT 0x1c8
 /* A set bit suppresses a kind: bits 2 to 8 are the kinds, and bit 6 is NEAR_IND_JMP. */

@@ -1,5 +1,5 @@
 /* Branches of three kinds, of which the table counts only the indirect jump. */
-#include "arch/workload.inc"
+#include "arch/workloads/workload.inc"
 
 WORKLOAD one_indirect_jump
 LOOP one_indirect_jump

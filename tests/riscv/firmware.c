@@ -1,8 +1,8 @@
 /* What RISC-V firmware owes the PMU, apart from the SBI calls: its interrupt. */
 #include "arch/riscv64/state.h"
 #include "pmu/riscv/riscv.h"
-#include "tests/observe.h"
-#include "tests/sampler.h"
+#include "tests/support/observe.h"
+#include "tests/support/sampler.h"
 
 #define PERIOD 1000
 
@@ -18,20 +18,20 @@ static void check_interrupt(struct pmu *pmu, void *unused)
                 machine.platform.source))
         return;
     sampler.counter = need_interrupting_counter(pmu);
-    sampler.event = pmu_steady_event(pmu, sampler.counter);
+    sampler.event = pmu_reference_event(pmu, sampler.counter);
     if (!sampler.event || !sampler_open(&sampler, 1))
         case_skip("counter %u does not count", sampler.counter);
     expect(sampler_take(&sampler, PERIOD)->outcome != SAMPLE_LOST,
            "expected LCOFI to fire when %s overflowed, read %s. Firmware is the likely cause: "
            "sbi_pmu_counter_start should clear OF in the counter's mhpmevent",
            pmu->counters[sampler.counter].name, pmu->driver->describe_status(pmu).text);
-    interrupt_disconnect();
+    interrupt_disconnect(&overflow_interrupt);
 }
 
 CASE_WITH(&riscv_driver, CASE_ONCE, firmware, interrupt,
           "the overflow interrupt is delegated and really fires, on every hart")
 {
     if (!machine.platform.sscofpmf)
-        case_skip("%s", interrupt_unavailable(ROUTE_IRQ));
+        case_skip("%s", overflow_interrupt.unavailable(ROUTE_IRQ));
     case_on_every_cpu(check_interrupt, NULL);
 }

@@ -16,7 +16,7 @@ static uint64_t read_in_user_mode(const struct pmu *pmu, uint32_t counter)
     struct launch launch = {pmu->counters[counter].reader, 1, workload_plain.loop, 0};
     struct work work = work_at(LEVEL_USER, workload_launch, (uintptr_t)&launch);
 
-    level_carry(&work);
+    level_run(&work);
     return launch.reading;
 }
 
@@ -151,7 +151,7 @@ CASE_FOR(riscv_driver, overflow, sip_write, "an overflow during a write to sip s
         pmu_preset(pmu, counter, PERIOD + overflow);
         count_window(pmu, BIT(counter), &work, &counts);
         if (counts.of[counter] < PERIOD + overflow)
-            case_skip("the writes cause too few %s", pmu_steady_event(pmu, counter)->name);
+            case_skip("the writes cause too few %s", pmu_reference_event(pmu, counter)->name);
         if (!expect(listener_await(listener, overflow + 1),
                     "counter %u: expected LCOFIP to outlast writes to sip, read %s", counter,
                     pmu->driver->describe_status(pmu).text))

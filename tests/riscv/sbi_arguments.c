@@ -152,7 +152,7 @@ CASE_FOR(riscv_driver, registers, sbi_match_none,
     for (enum counter_kind kind = 0; kind < COUNTER_KINDS; kind++) {
         uint32_t counter = lowest_bit(pmu_counters_of_kind(pmu, kind));
 
-        if (!pmu_counters_of_kind(pmu, kind) || !pmu_steady_event(pmu, counter))
+        if (!pmu_counters_of_kind(pmu, kind) || !pmu_reference_event(pmu, counter))
             continue;
         start_at(pmu, counter, 0);
         expect_no_match(BIT(counter), steady_event_idx(pmu, counter), "the only one is started");

@@ -66,7 +66,7 @@ uint64_t need_hardware_counters(const struct pmu *pmu)
     uint64_t usable = 0;
 
     for_each_bit(counter, pmu->present)
-        usable |= pmu_steady_event(pmu, counter) ? BIT(counter) : 0;
+        usable |= pmu_reference_event(pmu, counter) ? BIT(counter) : 0;
     if (!usable)
         case_skip("no counter has an event that is sure to occur");
     return usable & general ? usable & general : usable;
@@ -95,7 +95,7 @@ uint64_t steady_event_idx(const struct pmu *pmu, uint32_t counter)
 {
     if (!(pmu->present & BIT(counter)))
         return SBI_PMU_FW_SET_TIMER;
-    return pmu_steady_event(pmu, counter)->config;
+    return pmu_reference_event(pmu, counter)->config;
 }
 
 void configure(const struct pmu *pmu, uint32_t counter, uint64_t flags)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pmu/riscv/riscv.h"
-#include "tests/observe.h"
+#include "tests/support/observe.h"
 
 /* Makes the call, and fails unless it returns that error. Yields whether it did. */
 #define expect_sbi(error, function, ...)                                                           \

@@ -17,7 +17,7 @@ static uint64_t one_of_each_kind(const struct pmu *pmu)
     uint64_t chosen = 0;
 
     for_each_bit(counter, pmu->present) {
-        if (pmu_steady_event(pmu, counter) &&
+        if (pmu_reference_event(pmu, counter) &&
             !(chosen & pmu_counters_of_kind(pmu, pmu->counters[counter].kind)))
             chosen |= BIT(counter);
     }

@@ -1,6 +1,6 @@
 /* Kinds of branch, instructions that exit to a hypervisor, and the selector's modifiers. */
 #include "pmu/amd/amd.h"
-#include "tests/x86/common.h"
+#include "tests/x86/msr_checks.h"
 
 #define ITERATIONS 200
 #define EXIT_ITERATIONS 64

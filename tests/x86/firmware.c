@@ -2,7 +2,7 @@
 #include "arch/fault.h"
 #include "pmu/amd/amd.h"
 #include "pmu/intel/intel.h"
-#include "tests/measure.h"
+#include "tests/support/counting.h"
 
 #define MSR_SMI_COUNT 0x34
 #define AMD_SMIS_RECEIVED 0x2b

@@ -1,6 +1,6 @@
 /* The PMI and the local APIC's LVTPC entry. */
 #include "arch/x86_64/apic.h"
-#include "tests/x86/common.h"
+#include "tests/x86/msr_checks.h"
 
 #define PERIOD 500
 #define ITERATIONS 4000
@@ -72,8 +72,8 @@ CASE(overflow, adds_nothing, "taking its interrupt adds no event to a counter")
             least[overflows] = MIN(least[overflows], counts.of[counter]);
         }
     }
-    expect_barring(miscount_erratum(pmu, counter, &event, (uint64_t)least[0], least[1]),
-                   least[0] == least[1],
-                   "counter %u: expected %ld %s with an interrupt as without, read %ld from %s",
-                   counter, least[0], event.name, least[1], pmu_describe(pmu, counter).text);
+    expect_unless_erratum(
+        miscount_erratum(pmu, counter, &event, (uint64_t)least[0], least[1]), least[0] == least[1],
+        "counter %u: expected %ld %s with an interrupt as without, read %ld from %s", counter,
+        least[0], event.name, least[1], pmu_describe(pmu, counter).text);
 }

@@ -1,6 +1,6 @@
 /* The registers and access controls that Intel and AMD have in common. */
 #include "arch/fault.h"
-#include "tests/x86/common.h"
+#include "tests/x86/msr_checks.h"
 
 /* Above the northbridge, L3 and fabric counters that AMD numbers after the core's. */
 #define NO_SUCH_COUNTER 0x400
@@ -96,7 +96,7 @@ CASE(control, user_rdpmc, "CR4.PCE decides whether ring 3 may use RDPMC, and rin
                 struct work work = work_at((enum level)level, read_counter, reader);
                 bool allowed = enabled || level == LEVEL_KERNEL;
 
-                level_carry(&work);
+                level_run(&work);
                 expect(access_faulted(NULL) != allowed,
                        "expected RDPMC 0x%lx to %s in %s with CR4.PCE=%u, but it %s", reader,
                        allowed ? "work" : "fault", level_name((enum level)level), enabled,

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/pmutool/diff.h"
-#include "tools/pmutool/encode.h"
-#include "tools/pmutool/report.h"
+#include "tools/pmutool/encode/encode.h"
+#include "tools/pmutool/report/diff.h"
+#include "tools/pmutool/report/report.h"
 
 static const char usage[] =
     "usage: pmutool report [--json|--junit|--html] LOG...\n"
@@ -37,7 +37,7 @@ static report_writer *parse_flags(int argc, char **argv)
     while ((flag = getopt_long(argc, argv, "h", flags, &index)) != -1) {
         if (flag == 'h') {
             fputs(usage, stdout);
-            exit(EXIT_PASSED);
+            exit(STATUS_PASS);
         }
         if (flag != 0)
             exit((int)complain("unknown flag '%s'; see pmutool --help", argv[optind - 1]));
@@ -48,11 +48,11 @@ static report_writer *parse_flags(int argc, char **argv)
     return writer;
 }
 
-static enum exit_status report_main(int argc, char **argv)
+static enum status report_main(int argc, char **argv)
 {
     report_writer *writer = parse_flags(argc, argv);
     LIST_OF(struct log_source) sources = {0};
-    enum exit_status status = EXIT_USAGE;
+    enum status status = STATUS_USAGE;
 
     if (optind == argc)
         return complain("report needs a log; see pmutool --help");
@@ -70,7 +70,7 @@ static enum exit_status report_main(int argc, char **argv)
     return status;
 }
 
-static enum exit_status diff_main(int argc, char **argv)
+static enum status diff_main(int argc, char **argv)
 {
     if (parse_flags(argc, argv) || argc - optind != 2)
         return complain("diff takes two logs, OLD and NEW, and no flag");
@@ -82,7 +82,7 @@ static enum exit_status diff_main(int argc, char **argv)
 
     struct log_reader *old_log = log_reader_open(&old_source, 1);
     struct log_reader *new_log = log_reader_open(&new_source, 1);
-    enum exit_status status = old_log && new_log ? diff_logs(old_log, new_log, stdout) : EXIT_USAGE;
+    enum status status = old_log && new_log ? diff_logs(old_log, new_log, stdout) : STATUS_USAGE;
 
     if (old_log)
         log_reader_close(old_log);
@@ -91,30 +91,30 @@ static enum exit_status diff_main(int argc, char **argv)
     return status;
 }
 
-static enum exit_status run_command(int argc, char **argv)
+static enum status run_command(int argc, char **argv)
 {
     if (strcmp(argv[0], "report") == 0)
         return report_main(argc, argv);
     if (strcmp(argv[0], "diff") == 0)
         return diff_main(argc, argv);
     if (strcmp(argv[0], "encode") == 0)
-        return (enum exit_status)encode_main(argc, argv);
+        return (enum status)encode_main(argc, argv);
     if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0)
         fputs(usage, stdout);
     else if (strcmp(argv[0], "--version") == 0)
         puts("pmutool " PMUTEST_VERSION);
     else
         return complain("unknown command '%s'; choose report, diff or encode", argv[0]);
-    return EXIT_PASSED;
+    return STATUS_PASS;
 }
 
 int main(int argc, char **argv)
 {
     if (argc < 2) {
         fputs(usage, stderr);
-        return EXIT_USAGE;
+        return STATUS_USAGE;
     }
-    enum exit_status status = run_command(argc - 1, argv + 1);
+    enum status status = run_command(argc - 1, argv + 1);
 
     if (fflush(stdout) != 0 || ferror(stdout))
         status = complain("cannot write the output: %s", strerror(errno));

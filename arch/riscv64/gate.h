@@ -1,0 +1,22 @@
+/* On RISC-V only firmware can start a counter, so a gate is a pair of the driver's functions. */
+#pragma once
+
+#define GATE_PMU 0
+#define GATE_COUNTERS 8
+#define GATE_OPEN 16
+#define GATE_CLOSE 24
+
+#ifndef __ASSEMBLER__
+
+#include <stdint.h>
+
+struct pmu;
+
+struct gate {
+    const struct pmu *pmu;
+    uint64_t counters;
+    void (*open)(const struct pmu *pmu, uint64_t counters);
+    void (*close)(const struct pmu *pmu, uint64_t counters);
+};
+
+#endif

@@ -1,0 +1,7 @@
+#include "arch/cache.h"
+
+bool cache_evict(const volatile void *address)
+{
+    (void)address;
+    return false;
+}

@@ -1,0 +1,168 @@
+/*
+ * Which GIC interrupt each CPU's PMU raises. A PMU node has either one PPI, for every CPU or for
+ * a partition of them, or an SPI per CPU, matched by interrupt-affinity or else by order.
+ */
+#include "boot/tables/fdt_parts.h"
+#include "lib/string.h"
+
+enum {
+    SPECIFIER_TYPE,
+    SPECIFIER_NUMBER,
+    SPECIFIER_FLAGS,
+    SPECIFIER_PARTITION,
+
+    TYPE_PPI = 1,
+    TYPE_EXTENDED_PPI = 3,
+    FLAGS_EDGE = 0x3,
+    MOST_PMU_NODES = 16,
+};
+
+struct pmu_node {
+    struct fdt_property specifiers;
+    uint32_t first_cell;      /* 1 when each specifier starts with its controller's phandle */
+    uint32_t cells_each;      /* that phandle included */
+    bool is_per_cpu;          /* a PPI */
+    struct fdt_property cpus; /* phandles; absent for all CPUs */
+};
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* Caches, buses and power controllers also have nodes whose names end in "-pmu". */
+static bool is_cpu_pmu(const struct fdt *fdt, fdt_node node)
+{
+    static const char *const families[] = {
+        "arm,cortex-",  "arm,neoverse-",   "arm,c1-",        "arm,rainier-",   "apm,potenza-",
+        "brcm,vulcan-", "cavium,thunder-", "nvidia,denver-", "nvidia,carmel-", "samsung,mongoose-",
+    };
+    struct fdt_property list = fdt_property(fdt, node, "compatible");
+
+    for (const char *name = fdt_next_string(list, NULL); name; name = fdt_next_string(list, name)) {
+        size_t length = strlen(name);
+
+        if (strcmp(name, "arm,armv8-pmuv3") == 0)
+            return true;
+        if (length < 4 || strcmp(name + length - 4, "-pmu") != 0)
+            continue;
+        for (size_t i = 0; i < sizeof(families) / sizeof(families[0]); i++)
+            if (starts_with(name, families[i]))
+                return true;
+    }
+    return false;
+}
+
+static uint32_t specifier(const struct pmu_node *pmu, uint32_t index, uint32_t cell)
+{
+    if (pmu->first_cell + cell >= pmu->cells_each)
+        return 0;
+    return (uint32_t)fdt_cells(pmu->specifiers, index * pmu->cells_each + pmu->first_cell + cell,
+                               1);
+}
+
+/* Returns 0 for a specifier outside its type's range. */
+static uint32_t intid(const struct pmu_node *pmu, uint32_t index)
+{
+    static const struct {
+        uint32_t first, count;
+    } types[] = {{32, 988}, {16, 16}, {4096, 1024}, {1056, 64}};
+    uint32_t type = specifier(pmu, index, SPECIFIER_TYPE);
+    uint32_t number = specifier(pmu, index, SPECIFIER_NUMBER);
+
+    if (type >= sizeof(types) / sizeof(types[0]) || number >= types[type].count)
+        return 0;
+    return types[type].first + number;
+}
+
+/* Returns NULL, or what is wrong with the node. */
+static const char *read_pmu(const struct fdt *fdt, fdt_node node, fdt_node gic,
+                            struct pmu_node *pmu)
+{
+    uint32_t cells = fdt_u32(fdt, gic, "#interrupt-cells", 3);
+    fdt_node parent = fdt_find_phandle(fdt, fdt_u32(fdt, node, "interrupt-parent", 0));
+
+    /* A wake-up unit in front of the GIC takes the GIC's specifiers; any other controller, its own.
+     */
+    if (fdt_u32(fdt, parent, "#interrupt-cells", cells) != cells)
+        return "is not wired to the GIC";
+    pmu->specifiers = fdt_property(fdt, node, "interrupts-extended");
+    pmu->first_cell = pmu->specifiers.data ? 1 : 0;
+    pmu->cells_each = pmu->first_cell + cells;
+    if (!pmu->specifiers.data)
+        pmu->specifiers = fdt_property(fdt, node, "interrupts");
+    else if (fdt_cells(pmu->specifiers, 0, 1) != fdt_u32(fdt, gic, "phandle", 0))
+        return "is not wired to the GIC";
+    if (cells < 3 || cells > 4 || fdt_cell_count(pmu->specifiers) < pmu->cells_each)
+        return "has no usable interrupts property";
+
+    uint32_t type = specifier(pmu, 0, SPECIFIER_TYPE);
+    uint32_t partition = specifier(pmu, 0, SPECIFIER_PARTITION);
+
+    pmu->is_per_cpu = type == TYPE_PPI || type == TYPE_EXTENDED_PPI;
+    pmu->cpus = (struct fdt_property){0};
+    if (!pmu->is_per_cpu) {
+        pmu->cpus = fdt_property(fdt, node, "interrupt-affinity");
+    } else if (partition) {
+        pmu->cpus = fdt_property(fdt, fdt_find_phandle(fdt, partition), "affinity");
+        if (!pmu->cpus.data)
+            return "names a PPI partition that does not exist";
+    }
+    return NULL;
+}
+
+/* Which of the PMU's interrupts is this CPU's, if any. */
+static bool find_specifier(const struct pmu_node *pmu, uint32_t cpu_index, uint32_t phandle,
+                           uint32_t *index)
+{
+    uint32_t position = cpu_index;
+
+    if (pmu->cpus.data) {
+        for (position = 0; fdt_cells(pmu->cpus, position, 1) != phandle; position++)
+            if (position >= fdt_cell_count(pmu->cpus))
+                return false;
+        if (!phandle)
+            return false;
+    }
+    *index = pmu->is_per_cpu ? 0 : position;
+    return *index < fdt_cell_count(pmu->specifiers) / pmu->cells_each;
+}
+
+static const char *assign_interrupts(struct platform *platform, const struct fdt *fdt,
+                                     const struct pmu_node *pmu)
+{
+    fdt_node node = fdt_next_cpu(fdt, FDT_NONE);
+
+    for (uint32_t i = 0; i < platform->cpu_count && i < platform->cpu_capacity; i++) {
+        struct platform_cpu *cpu = &platform->cpus[i];
+        uint32_t index;
+
+        if (find_specifier(pmu, i, fdt_u32(fdt, node, "phandle", 0), &index)) {
+            if (!intid(pmu, index))
+                return "has an interrupt that is neither a PPI nor an SPI";
+            cpu->pmu_interrupt = intid(pmu, index);
+            cpu->pmu_interrupt_edge = specifier(pmu, index, SPECIFIER_FLAGS) & FLAGS_EDGE;
+        }
+        node = fdt_next_cpu(fdt, node);
+    }
+    return NULL;
+}
+
+void fdt_parse_pmu_interrupts(struct platform *platform, const struct fdt *fdt, fdt_node gic)
+{
+    uint32_t left = MOST_PMU_NODES;
+
+    for (fdt_node node = fdt->root; node != FDT_NONE && left; node = fdt_next_node(fdt, node)) {
+        if (!is_cpu_pmu(fdt, node) || !fdt_is_enabled(fdt, node))
+            continue;
+
+        struct pmu_node pmu;
+        const char *problem = read_pmu(fdt, node, gic, &pmu);
+
+        if (!problem)
+            problem = assign_interrupts(platform, fdt, &pmu);
+        if (problem)
+            platform_add_problem(platform, fdt_name(fdt, node), problem);
+        left--;
+    }
+}

@@ -1,0 +1,3 @@
+#include "model/arm/cpu/features.h"
+
+struct arm_features arm_features;

@@ -1,0 +1,71 @@
+#include "model/arm/pmu/firmware.h"
+
+#include "model/arm/pmu/counters.h"
+#include "model/arm/pmu/pmuv3.h"
+
+#define UNUSED_SPI_BASE 224
+#define UNUSED_SPI_COUNT 32
+
+#define SECURE_CYCLES_PER_CALL 5000
+
+MODEL_DEFECT(clh_gsiv, "clh-madt-gsiv-zero", PMUV3_PROFILES,
+             "The MADT gives 0 as every CPU's performance interrupt");
+MODEL_DEFECT(openvmm_gsiv, "openvmm-madt-gsiv", PMUV3_PROFILES,
+             "The MADT leaves the performance interrupt unset; it should be 0x17");
+MODEL_DEFECT(wired_to_spi, "rpi4-gsiv-wrong", PMUV3_PROFILES,
+             "Firmware names PPI 23, but each overflow is wired to an SPI");
+MODEL_DEFECT(cluster1_irq, "tfa-fvp-cluster1-irq", "arm-biglittle",
+             "The second cluster has no PMU interrupt in the MADT, and none fires");
+MODEL_DEFECT(secure_cycles, "tfa-secure-cycles", PMUV3_PROFILES,
+             "With PMCR_EL0.DP clear, the cycle counter runs during the work behind a PSCI call");
+MODEL_DEFECT(enpm2_clear, "tfa-enpm2", "arm-brbe",
+             "PMUv3p9, whose new registers trap to EL3 and come back as UNDEFINED");
+
+void firmware_adjust_features(void)
+{
+    if ((secure_cycles.active || enpm2_clear.active) && arm_features.el3 == EL3_ABSENT)
+        arm_features.el3 = EL3_OPEN;
+    if (enpm2_clear.active)
+        arm_features.types[0].version = PMU_V3P9;
+}
+
+static bool counts_secure_cycles(const struct pmuv3_state *pmu)
+{
+    uint64_t filter = pmu->filter[CYCLE_COUNTER];
+
+    return secure_cycles.active && (pmu->pmcr & (PMCR_E | PMCR_DP)) == PMCR_E &&
+           (pmu->pmcnten & BIT64(CYCLE_COUNTER)) && !(filter & FILTER_P) == !(filter & FILTER_M);
+}
+
+enum verdict firmware_check_brbe(void)
+{
+    return arm_features.el3 == EL3_LOCKED ? ACCESS_NEVER_RETURNS : ACCESS_ALLOWED;
+}
+
+enum verdict firmware_check_pmuv3p9(void)
+{
+    return enpm2_clear.active ? ACCESS_UNDEFINED : firmware_check_brbe();
+}
+
+bool firmware_exposes_instruction_counter(void)
+{
+    return firmware_check_pmuv3p9() == ACCESS_ALLOWED;
+}
+
+unsigned firmware_wired_intid(const struct arm_cpu *cpu)
+{
+    if (wired_to_spi.active)
+        return UNUSED_SPI_BASE + cpu->index % UNUSED_SPI_COUNT;
+    return cluster1_irq.active && cpu->type_index == 1 ? 0 : VIRT_PMU_INTID;
+}
+
+bool firmware_omits_interrupt(unsigned type_index)
+{
+    return clh_gsiv.active || openvmm_gsiv.active || (cluster1_irq.active && type_index == 1);
+}
+
+void firmware_serve_call(struct arm_cpu *cpu)
+{
+    if (counts_secure_cycles(&cpu->pmuv3))
+        counters_advance(cpu, CYCLE_COUNTER, SECURE_CYCLES_PER_CALL);
+}

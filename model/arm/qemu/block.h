@@ -1,0 +1,27 @@
+/*
+ * Following execution. Whole blocks go into the tally, one callback each, and a callback stops in
+ * the middle of a block only at the instruction where something is due.
+ *
+ * QEMU runs one translation at every address that maps the code, so a block knows only its offset
+ * in its page.
+ */
+#pragma once
+
+#include "model/arm/cpu/cpu.h"
+
+/* Per CPU: the index in a block at which block_on_stop() is wanted, or 0. */
+extern struct qemu_plugin_u64 block_stop_index;
+
+/* Retires the current block's instructions before index. */
+void block_retire_to(struct arm_cpu *cpu, unsigned index);
+uint64_t block_address(const struct block *block, unsigned index);
+
+void block_on_entry(unsigned vcpu, void *block);
+void block_on_stop(unsigned vcpu, void *index);
+void block_on_hidden_direction(unsigned vcpu, void *instruction);
+void block_on_wait(unsigned vcpu, void *index);
+void block_on_access(unsigned vcpu, qemu_plugin_meminfo_t info, uint64_t address, void *block);
+void block_on_store_exclusive(unsigned vcpu, qemu_plugin_meminfo_t info, uint64_t address,
+                              void *block);
+void block_on_exception(unsigned vcpu, enum qemu_plugin_discon_type type, uint64_t from,
+                        uint64_t to, void *unused);

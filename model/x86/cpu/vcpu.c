@@ -1,0 +1,183 @@
+#include "model/x86/cpu/vcpu.h"
+
+#include "model/core/bits.h"
+
+#define VECTOR_GP 13
+#define GDB_RIP 16
+#define CR0_PE BIT64(0)
+#define APIC_BASE_EXTD BIT64(10)
+#define APIC_BASE_ADDRESS BITS64(51, 12)
+#define APIC_ID 0x20
+#define MSI_ADDRESS 0xfee00000U
+#define LVT_MODE_AND_VECTOR 0x7ffU
+
+/* The first fields of QEMU's TypeImpl and ObjectClass. */
+struct qemu_type {
+    const char *name;
+    size_t class_size;
+    size_t instance_size;
+};
+
+struct qemu_class {
+    const struct qemu_type *type;
+};
+
+FROM_QEMU const struct qemu_class *object_class_by_name(const char *name);
+FROM_QEMU void *qemu_get_cpu(int index);
+FROM_QEMU int gdb_write_register(void *state, void *value, int number);
+FROM_QEMU bool cpu_restore_state(void *state, uintptr_t call_site);
+FROM_QEMU _Noreturn void raise_exception_err_ra(void *env, int vector, int code, uintptr_t site);
+FROM_QEMU _Noreturn void helper_single_step(void *env);
+FROM_QEMU void helper_rdmsr(void *env);
+FROM_QEMU uint64_t cpu_get_tsc(void *env);
+FROM_QEMU uint64_t helper_read_eflags(void *env);
+FROM_QEMU void cpu_x86_cpuid(void *env, uint32_t leaf, uint32_t subleaf, uint32_t *eax,
+                             uint32_t *ebx, uint32_t *ecx, uint32_t *edx);
+FROM_QEMU void cpu_svm_check_intercept_param(void *env, uint32_t code, uint64_t info,
+                                             uintptr_t call_site);
+FROM_QEMU void *cpu_get_current_apic(void);
+FROM_QEMU uint64_t cpu_get_apic_base(void *apic);
+FROM_QEMU int cpu_set_apic_base(void *apic, uint64_t value);
+FROM_QEMU int apic_msr_read(void *apic, int index, uint64_t *value);
+FROM_QEMU int apic_msr_write(void *apic, int index, uint64_t value);
+
+bool vcpu_is_reachable(void)
+{
+    return object_class_by_name && qemu_get_cpu && gdb_write_register && cpu_restore_state &&
+           raise_exception_err_ra && helper_single_step && helper_rdmsr && cpu_get_tsc &&
+           helper_read_eflags && cpu_x86_cpuid && cpu_svm_check_intercept_param &&
+           cpu_get_current_apic && cpu_get_apic_base && cpu_set_apic_base && apic_msr_read &&
+           apic_msr_write;
+}
+
+void vcpu_attach(struct vcpu *vcpu, unsigned index)
+{
+    static const char *const names[VCPU_REGISTER_COUNT] = {
+        "rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", "r8",  "r9",   "r10",
+        "r11", "r12", "r13", "r14", "r15", "rip", "cs",  "cr0", "cr4", "efer",
+    };
+
+    vcpu->state = qemu_get_cpu((int)index);
+    /* QEMU places the architecture's state directly after the generic part. */
+    vcpu->env = (char *)vcpu->state + object_class_by_name("cpu")->type->instance_size;
+    vcpu->apic = cpu_get_current_apic();
+    for (unsigned i = 0; i < VCPU_REGISTER_COUNT; i++)
+        vcpu->registers[i] = machine_find_register(names[i]);
+}
+
+uint64_t vcpu_read(const struct vcpu *vcpu, enum vcpu_register name)
+{
+    return machine_read_register(vcpu->registers[name]);
+}
+
+void vcpu_write(const struct vcpu *vcpu, enum vcpu_register name, uint64_t value)
+{
+    machine_write_register(vcpu->registers[name], value);
+}
+
+uint64_t vcpu_rflags(const struct vcpu *vcpu)
+{
+    return helper_read_eflags(vcpu->env);
+}
+
+uint64_t vcpu_tsc(const struct vcpu *vcpu)
+{
+    return cpu_get_tsc(vcpu->env);
+}
+
+unsigned vcpu_cpl(const struct vcpu *vcpu)
+{
+    unsigned rpl = vcpu_read(vcpu, CS) & 3;
+
+    return rpl && (vcpu_read(vcpu, CR0) & CR0_PE) ? rpl : 0;
+}
+
+struct cpuid vcpu_cpuid(const struct vcpu *vcpu, uint32_t leaf, uint32_t subleaf)
+{
+    struct cpuid out;
+
+    cpu_x86_cpuid(vcpu->env, leaf, subleaf, &out.eax, &out.ebx, &out.ecx, &out.edx);
+    return out;
+}
+
+void vcpu_run_rdmsr(const struct vcpu *vcpu)
+{
+    helper_rdmsr(vcpu->env);
+}
+
+void vcpu_check_intercept(const struct vcpu *vcpu, uint32_t exit_code, uint64_t exit_info)
+{
+    cpu_svm_check_intercept_param(vcpu->env, exit_code, exit_info, vcpu->call_site);
+}
+
+void vcpu_raise_gp(const struct vcpu *vcpu)
+{
+    raise_exception_err_ra(vcpu->env, VECTOR_GP, 0, vcpu->call_site);
+}
+
+void vcpu_restart_instruction(const struct vcpu *vcpu)
+{
+    cpu_restore_state(vcpu->state, vcpu->call_site);
+    qemu_plugin_set_pc(vcpu_read(vcpu, RIP));
+}
+
+void vcpu_skip_instruction(const struct vcpu *vcpu, unsigned length)
+{
+    cpu_restore_state(vcpu->state, vcpu->call_site);
+
+    uint64_t next = vcpu_read(vcpu, RIP) + length;
+
+    if (vcpu_rflags(vcpu) & RFLAGS_TF) {
+        /* The plugin interface changes RIP only by leaving the block, without the trap. */
+        gdb_write_register(vcpu->state, &next, GDB_RIP);
+        helper_single_step(vcpu->env);
+    }
+    qemu_plugin_set_pc(next);
+}
+
+static bool is_x2apic(const struct vcpu *vcpu)
+{
+    return cpu_get_apic_base(vcpu->apic) & APIC_BASE_EXTD;
+}
+
+static uint64_t xapic_address(const struct vcpu *vcpu, unsigned offset)
+{
+    return (cpu_get_apic_base(vcpu->apic) & APIC_BASE_ADDRESS) + offset;
+}
+
+uint32_t vcpu_apic_read(const struct vcpu *vcpu, unsigned offset)
+{
+    uint64_t value = 0;
+
+    if (is_x2apic(vcpu))
+        apic_msr_read(vcpu->apic, (int)offset >> 4, &value);
+    else
+        machine_read_physical(xapic_address(vcpu, offset), &value, sizeof(uint32_t));
+    return (uint32_t)value;
+}
+
+void vcpu_apic_write(const struct vcpu *vcpu, unsigned offset, uint32_t value)
+{
+    if (is_x2apic(vcpu))
+        apic_msr_write(vcpu->apic, (int)offset >> 4, value);
+    else
+        machine_write_physical(xapic_address(vcpu, offset), &value, sizeof(value));
+}
+
+/* A message-signalled interrupt works in both modes and leaves the ICR alone. */
+void vcpu_apic_send_to(uint32_t id, uint32_t lvt)
+{
+    uint32_t message = lvt & LVT_MODE_AND_VECTOR;
+
+    machine_write_physical(MSI_ADDRESS | id << 12, &message, sizeof(message));
+}
+
+void vcpu_apic_send(const struct vcpu *vcpu, uint32_t lvt)
+{
+    vcpu_apic_send_to(vcpu_apic_read(vcpu, APIC_ID) >> (is_x2apic(vcpu) ? 0 : 24), lvt);
+}
+
+void vcpu_apic_enable_x2apic(const struct vcpu *vcpu)
+{
+    cpu_set_apic_base(vcpu->apic, cpu_get_apic_base(vcpu->apic) | APIC_BASE_EXTD);
+}

@@ -1,0 +1,163 @@
+#include "model/x86/pmu/counting.h"
+
+#include "model/x86/pmu/pebs.h"
+#include "model/x86/pmu/pmi.h"
+#include "model/x86/pmu/siblings.h"
+
+#define MISCOUNT_INTERVAL 1000
+#define EARLY_EVENTS 16
+
+MODEL_DEFECT(overcounts, "x86-overcount", EVERY_X86, "General counter 1 gains 1 in 1000 events");
+MODEL_DEFECT(undercounts, "x86-undercount", EVERY_X86, "General counter 0 loses 1 in 1000 events");
+MODEL_DEFECT(broken_carry, "x86-broken-carry", EVERY_X86,
+             "The carry from bit 31 to bit 32 is lost unless the counter overflows");
+MODEL_DEFECT(saturates, "x86-stops-at-overflow", "intel-* amd-zen4",
+             "A counter stays at 0 from its overflow until the status bit is cleared");
+MODEL_DEFECT(cmask_ignored, "x86-cmask-ignored", EVERY_X86, "The counter mask has no effect");
+MODEL_DEFECT(invert_ignored, "x86-invert-ignored", EVERY_X86, "INV has no effect");
+MODEL_DEFECT(edge_ignored, "x86-edge-ignored", EVERY_X86, "Edge detection has no effect");
+MODEL_DEFECT(status_not_set, "x86-status-not-set", "intel-* amd-zen4",
+             "An overflow does not set its global status bit");
+MODEL_DEFECT(status_wrong_bit, "x86-status-wrong-bit", "intel-* amd-zen4",
+             "Every overflow also sets status bit 0");
+MODEL_DEFECT(early_pmi, "x86-early-pmi", EVERY_X86,
+             "The interrupt comes 16 events before the overflow, with no skid");
+MODEL_DEFECT(int_ignored, "x86-int-ignored", EVERY_X86, "An overflow interrupts with INT clear");
+
+static bool has_threshold(const struct counter *counter)
+{
+    return counter->select & (EVTSEL_CMASK | EVTSEL_EDGE);
+}
+
+/* These defects act on single events, so nothing may be counted in bulk. */
+static bool counts_one_by_one(void)
+{
+    return overcounts.active || undercounts.active || broken_carry.active || saturates.active ||
+           early_pmi.active;
+}
+
+uint64_t counters_headroom(const struct cpu *cpu)
+{
+    uint64_t headroom = NEVER;
+
+    for (unsigned i = 0; i < cpu->counting_count; i++) {
+        const struct counter *counter = cpu->counting[i];
+
+        if (has_threshold(counter) || counts_one_by_one())
+            return 0;
+
+        uint64_t events = counter_mask() - counter->value;
+
+        /* No weight exceeds 16, and a shift is quicker than a division. */
+        headroom = smaller(headroom, counter->event.weight == 1 ? events : events / 16);
+    }
+    return headroom;
+}
+
+void counters_add_plain(struct cpu *cpu, uint64_t instructions)
+{
+    for (unsigned i = 0; i < cpu->counting_count; i++) {
+        struct counter *counter = cpu->counting[i];
+
+        if (counter->event.any_of & SIG_EVERY_INSTRUCTION) {
+            counter->value += instructions * counter->event.weight;
+            siblings_note_count(cpu, counter, instructions);
+        }
+    }
+}
+
+static bool event_occurs(const struct event *event, uint32_t signals)
+{
+    return (signals & event->any_of) && (signals & event->all_of) == event->all_of;
+}
+
+void counters_add_within_headroom(struct cpu *cpu, uint32_t signals)
+{
+    for (unsigned i = 0; i < cpu->counting_count; i++) {
+        struct counter *counter = cpu->counting[i];
+
+        if (event_occurs(&counter->event, signals & ~(uint32_t)SIG_EVERY_INSTRUCTION))
+            counter->value += counter->event.weight;
+    }
+}
+
+/* The counter mask, invert and edge logic, for cycles that each hold this many events. */
+static uint64_t apply_threshold(struct counter *counter, uint64_t events, uint64_t cycles)
+{
+    uint64_t cmask = cmask_ignored.active ? 0 : bit_field(counter->select, 31, 24);
+    bool edge = (counter->select & EVTSEL_EDGE) && !edge_ignored.active;
+    bool held = counter->condition_held;
+    bool holds = events >= (cmask ? cmask : 1);
+
+    if (cmask && x86.vendor == VENDOR_INTEL && (counter->select & EVTSEL_EQ))
+        holds = events == cmask;
+    if (cmask && (counter->select & EVTSEL_INV) && !invert_ignored.active)
+        holds = !holds;
+    counter->condition_held = holds;
+    if (edge)
+        return holds && !held;
+    return (cmask ? holds : events) * cycles;
+}
+
+static void overflow(struct cpu *cpu, struct counter *counter)
+{
+    if (!status_not_set.active)
+        cpu->global_status |= BIT64(counter->bit);
+    if (status_wrong_bit.active)
+        cpu->global_status |= BIT64(0);
+    if (pebs_arm(cpu, counter) || early_pmi.active)
+        return;
+    if ((counter->select & EVTSEL_INT) || int_ignored.active)
+        pmi_request(cpu, counter);
+}
+
+static uint64_t apply_defects(struct cpu *cpu, struct counter *counter, uint64_t amount)
+{
+    uint64_t left = counter_mask() - counter->value;
+
+    if (overcounts.active && counter->bit == 1 && counter->value % MISCOUNT_INTERVAL == 500)
+        return amount + 1;
+    if (undercounts.active && counter->bit == 0 &&
+        random_one_in(&cpu->defect_random, MISCOUNT_INTERVAL))
+        return amount - 1;
+    if (broken_carry.active && left >= amount &&
+        (counter->value & UINT32_MAX) + amount > UINT32_MAX)
+        counter->value -= BIT64(32);
+    if (saturates.active && counter->value == 0 && (cpu->global_status & BIT64(counter->bit)))
+        return 0;
+    if (early_pmi.active && (counter->select & EVTSEL_INT) && left >= EARLY_EVENTS &&
+        left - EARLY_EVENTS < amount)
+        pmi_request_now(cpu, counter);
+    return amount;
+}
+
+static void increment(struct cpu *cpu, struct counter *counter, uint64_t amount)
+{
+    if (counts_one_by_one()) {
+        amount = apply_defects(cpu, counter, amount);
+        counter->value &= counter_mask();
+    }
+
+    bool wraps = amount > counter_mask() - counter->value;
+
+    cpu->pebs.triggered |= cpu->pebs.armed & BIT64(counter->bit);
+    counter->value = (counter->value + amount) & counter_mask();
+    if (wraps)
+        overflow(cpu, counter);
+}
+
+void counters_add(struct cpu *cpu, uint32_t signals, uint64_t times)
+{
+    for (unsigned i = 0; i < cpu->counting_count; i++) {
+        struct counter *counter = cpu->counting[i];
+        const struct event *event = &counter->event;
+        bool occurs = event_occurs(event, signals);
+        uint64_t events = occurs ? event->weight : 0;
+        uint64_t amount = events * times;
+
+        if (has_threshold(counter) && (occurs || (signals & SIG_CYCLE)))
+            amount = apply_threshold(counter, events, times);
+        if (amount)
+            increment(cpu, counter, amount);
+    }
+}

@@ -1,0 +1,18 @@
+/* The performance monitoring interrupt: its skid, the freeze that goes with it, and the APIC. */
+#pragma once
+
+#include "model/x86/cpu/cpu.h"
+
+void pmi_reset(struct cpu *cpu);
+/* The instruction that is retiring asks for an interrupt, which comes after the skid. */
+void pmi_request(struct cpu *cpu, const struct counter *cause);
+void pmi_request_now(struct cpu *cpu, const struct counter *cause);
+/* The clock at which pmi_freeze_if_due() or pmi_send_if_due() next has work. */
+uint64_t pmi_next_deadline(const struct cpu *cpu);
+void pmi_freeze_if_due(struct cpu *cpu);
+/* Returns whether the APIC was given an interrupt. */
+bool pmi_send_if_due(struct cpu *cpu);
+/* A halted core retires nothing, so the skid ends there. */
+void pmi_send_before_halt(struct cpu *cpu);
+/* An external interrupt or NMI was taken, or made a guest exit, before the instruction at pc. */
+void pmi_note_entry(struct cpu *cpu, uint64_t pc);

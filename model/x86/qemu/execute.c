@@ -1,0 +1,292 @@
+/*
+ * QEMU calls back before an instruction, never after. An instruction therefore retires when the
+ * next one starts, or when an interrupt, trap or #VMEXIT shows that it finished.
+ */
+#include "model/x86/qemu/execute.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/x86/pmu/counters.h"
+#include "model/x86/pmu/msr.h"
+#include "model/x86/pmu/noise.h"
+#include "model/x86/pmu/pmi.h"
+#include "model/x86/pmu/recorder.h"
+#include "model/x86/pmu/retire.h"
+#include "model/x86/pmu/siblings.h"
+#include "model/x86/pmu/svm.h"
+#include "model/x86/qemu/emulate.h"
+
+#define EFER_LMA BIT64(10)
+#define CALL_SITE() ((uintptr_t)__builtin_return_address(0))
+
+struct interrupt_frame {
+    uint64_t rip, cs, rflags;
+};
+
+static qemu_plugin_id_t plugin_id;
+static struct cpu *cpus;
+static unsigned cpu_total;
+static bool watching_everything;
+
+/* RIP lags within a block, but never leaves the page. */
+static uint64_t locate(const struct cpu *cpu, const struct instruction *instruction)
+{
+    return (vcpu_read(&cpu->vcpu, RIP) & ~(uint64_t)PAGE_OFFSET_MASK) | instruction->offset;
+}
+
+/* Whether the running instruction is finished, given that execution goes on at pc. */
+static bool has_finished(const struct instruction *instruction, uint64_t pc)
+{
+    if ((pc & PAGE_OFFSET_MASK) != instruction->offset)
+        return true;
+    /* It faulted, or is a REP with work left, unless it is a jump that can land there. */
+    return instruction->signals & (SIG_COND | SIG_REL_JUMP) &&
+           (((uint32_t)instruction->displacement + instruction->length) & PAGE_OFFSET_MASK) == 0;
+}
+
+static void leave_guest(struct cpu *cpu)
+{
+    struct svm_exit exit = svm_read_exit(cpu);
+
+    if (cpu->running &&
+        (cpu->running->operation == OP_VMRUN || has_finished(cpu->running, exit.pc)))
+        retire_instruction(cpu, exit.pc, exit.cpl);
+    cpu->running = NULL;
+    if (exit.by_interrupt)
+        pmi_note_entry(cpu, exit.pc);
+    svm_leave_guest(cpu);
+}
+
+static void finish_previous(struct cpu *cpu, const struct instruction *next)
+{
+    const struct instruction *previous = cpu->running;
+    uint32_t signals = next->signals | (previous ? previous->signals : 0);
+    uint64_t pc = next->offset;
+
+    if ((signals & cpu->located) || cpu->pebs.armed || next->offset == cpu->exit_offset)
+        pc = locate(cpu, next);
+    if (next->offset == cpu->exit_offset && pc == cpu->svm.host_pc) {
+        leave_guest(cpu);
+    } else if (previous && (previous != next || (previous->signals & SIG_BRANCH))) {
+        /* Otherwise QEMU has come back to go on with a REP, or to retry the instruction. */
+        retire_instruction(cpu, pc,
+                           previous->signals & SIG_MODE_CHANGE ? vcpu_cpl(&cpu->vcpu) : cpu->cpl);
+        if (cpu->pebs.armed)
+            pc = locate(cpu, next);
+    }
+    cpu->running_pc = pc;
+}
+
+static void begin(struct cpu *cpu, const struct instruction *instruction, uintptr_t call_site)
+{
+    cpu->vcpu.call_site = call_site;
+    retire_catch_up(cpu);
+    finish_previous(cpu, instruction);
+    if (cpu->clock >= pmi_next_deadline(cpu) && pmi_send_if_due(cpu)) {
+        cpu->running = NULL;
+        vcpu_restart_instruction(&cpu->vcpu);
+    }
+    cpu->running = instruction;
+}
+
+static __attribute__((noinline, flatten)) void
+on_notable_instruction(struct cpu *cpu, const struct instruction *instruction, uintptr_t call_site)
+{
+    begin(cpu, instruction, call_site);
+    retire_grant_budget(cpu);
+}
+
+/* The fast path: most instructions only use up the budget. */
+static void on_instruction(unsigned index, void *userdata)
+{
+    struct cpu *cpu = &cpus[index];
+    const struct instruction *instruction = userdata, *previous = cpu->running;
+
+    if (cpu->budget && previous != instruction &&
+        !((previous->signals & cpu->watched) | (instruction->signals & cpu->located)) &&
+        instruction->offset != cpu->exit_offset) {
+        cpu->budget--;
+        cpu->running = instruction;
+        if (previous->signals & cpu->counted)
+            retire_within_budget(cpu, previous, instruction->offset);
+        return;
+    }
+    on_notable_instruction(cpu, instruction, CALL_SITE());
+}
+
+/* Leaves no budget, so the next instruction takes the slow path and sees what has changed. */
+static void on_emulated_instruction(unsigned index, void *userdata)
+{
+    struct cpu *cpu = &cpus[index];
+    const struct instruction *instruction = userdata;
+
+    if (watching_everything) {
+        begin(cpu, instruction, CALL_SITE());
+    } else {
+        cpu->vcpu.call_site = CALL_SITE();
+        cpu->running = instruction;
+        cpu->cpl = vcpu_cpl(&cpu->vcpu);
+    }
+    if (instruction->operation == OP_VMRUN)
+        svm_prepare_entry(cpu, locate(cpu, instruction) + instruction->length);
+    else
+        emulate(cpu, instruction);
+}
+
+static void on_memory_access(unsigned index, qemu_plugin_meminfo_t info, uint64_t address,
+                             void *userdata)
+{
+    (void)info;
+    (void)userdata;
+    cpus[index].data_address = address;
+}
+
+/* In long mode the frame ends on a 16-byte boundary, which shows whether it has an error code. */
+static struct interrupt_frame read_frame(const struct cpu *cpu)
+{
+    struct interrupt_frame frame = {.cs = cpu->cpl};
+
+    if (vcpu_read(&cpu->vcpu, EFER) & EFER_LMA)
+        machine_read_virtual(vcpu_read(&cpu->vcpu, RSP) | sizeof(uint64_t), &frame, sizeof(frame));
+    return frame;
+}
+
+static void enter_handler(struct cpu *cpu, uint64_t from_pc, uint64_t to_pc)
+{
+    const struct instruction *running = cpu->running;
+    struct interrupt_frame frame = read_frame(cpu);
+    bool external = cpu->exceptions_raised == 0;
+    const struct branch transfer = {
+        .from = from_pc,
+        .to = to_pc,
+        .signals = SIG_FAR | (external ? SIG_INTERRUPT : 0),
+        .from_cpl = frame.cs & 3,
+        .to_cpl = vcpu_cpl(&cpu->vcpu),
+        .is_event = true,
+    };
+
+    /* A second exception means that INT n faulted. */
+    if (running && running->operation == OP_SOFTWARE_INTERRUPT && cpu->exceptions_raised == 1 &&
+        frame.rip != from_pc) {
+        retire_instruction(cpu, to_pc, transfer.to_cpl);
+        return;
+    }
+
+    bool finished = running && has_finished(running, from_pc);
+
+    if (finished)
+        retire_instruction(cpu, from_pc, transfer.from_cpl);
+    cpu->running = NULL;
+    if (external)
+        pmi_note_entry(cpu, from_pc);
+    else if (finished && (frame.rflags & RFLAGS_TF) && cpu->located) {
+        /* Both vendors stop recording at a #DB, so that a debugger sees what led to it. */
+        recorder_switch_off(cpu);
+        counters_reconsider(cpu);
+    }
+    retire_event(cpu, &transfer);
+}
+
+/* QEMU reports an exception when it is raised, and again, as an interrupt, on its delivery. */
+static void on_discontinuity(unsigned index, enum qemu_plugin_discon_type type, uint64_t from_pc,
+                             uint64_t to_pc, void *userdata)
+{
+    struct cpu *cpu = &cpus[index];
+
+    (void)userdata;
+    if (type == QEMU_PLUGIN_DISCON_EXCEPTION) {
+        cpu->exceptions_raised++;
+        return;
+    }
+    retire_catch_up(cpu);
+    if (cpu->exit_offset != NO_OFFSET && from_pc == cpu->svm.host_pc)
+        leave_guest(cpu);
+    enter_handler(cpu, from_pc, to_pc);
+    cpu->exceptions_raised = 0;
+}
+
+static void instrument(struct qemu_plugin_insn *insn)
+{
+    const struct instruction *instruction = decode(insn);
+
+    qemu_plugin_register_vcpu_insn_exec_cb(
+        insn, instruction->operation >= OP_CPUID ? on_emulated_instruction : on_instruction,
+        QEMU_PLUGIN_CB_RW_REGS_PC, (void *)instruction);
+    if (instruction->signals & (SIG_LOAD | SIG_STORE))
+        qemu_plugin_register_vcpu_mem_cb(insn, on_memory_access, QEMU_PLUGIN_CB_NO_REGS,
+                                         QEMU_PLUGIN_MEM_RW, NULL);
+}
+
+static void on_translation(struct qemu_plugin_tb *block, void *userdata)
+{
+    size_t count = qemu_plugin_tb_n_insns(block);
+
+    (void)userdata;
+    for (size_t i = 0; i < count; i++) {
+        struct qemu_plugin_insn *insn = qemu_plugin_tb_get_insn(block, i);
+
+        if (watching_everything || decode_is_register_access(insn))
+            instrument(insn);
+    }
+}
+
+static void on_cpu_created(unsigned index, void *userdata)
+{
+    struct cpu *cpu = &cpus[index];
+
+    (void)userdata;
+    memset(cpu, 0, sizeof(*cpu));
+    cpu->index = index;
+    /* As on real hybrid parts, the performance cores come first. */
+    cpu->type_index = x86.hybrid && index >= (cpu_total + 1) / 2;
+    cpu->type = &x86.types[cpu->type_index];
+    siblings_join(cpu, cpus, cpu_total);
+    cpu->exit_offset = NO_OFFSET;
+    cpu->defect_random = random_stream(model_config.seed, index, "defects");
+    vcpu_attach(&cpu->vcpu, index);
+    counters_reset(cpu);
+    pmi_reset(cpu);
+    recorder_reset(cpu);
+    msr_reset(cpu);
+    noise_power_on(cpu);
+    counters_reconsider(cpu);
+}
+
+static void subscribe(void)
+{
+    qemu_plugin_register_vcpu_init_cb(plugin_id, on_cpu_created, NULL);
+    qemu_plugin_register_vcpu_tb_trans_cb(plugin_id, on_translation, NULL);
+}
+
+static void on_code_discarded(void *userdata)
+{
+    (void)userdata;
+    watching_everything = true;
+    subscribe();
+    qemu_plugin_register_vcpu_discon_cb(plugin_id, QEMU_PLUGIN_DISCON_ALL, on_discontinuity, NULL);
+}
+
+void execute_watch_everything(void)
+{
+    static atomic_flag requested = ATOMIC_FLAG_INIT;
+
+    if (!watching_everything && !atomic_flag_test_and_set(&requested))
+        qemu_plugin_reset(plugin_id, on_code_discarded, NULL);
+}
+
+void execute_install(qemu_plugin_id_t id, unsigned cpu_count)
+{
+    if (!vcpu_is_reachable()) {
+        model_refuse("the x86 profiles need a QEMU built with --enable-modules, as Debian's is");
+        exit(EXIT_FAILURE);
+    }
+    plugin_id = id;
+    cpu_total = cpu_count;
+    cpus = aligned_alloc(_Alignof(struct cpu), cpu_count * sizeof(struct cpu));
+    if (!cpus)
+        abort();
+    events_prepare();
+    subscribe();
+}

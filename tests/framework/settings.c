@@ -1,0 +1,3 @@
+#include "tests/framework/settings.h"
+
+struct options settings;

@@ -1,0 +1,106 @@
+/* Every counter that takes an event counts known work exactly. */
+#include "tests/support/observe.h"
+
+SUITE(count, 30);
+
+#define ITERATIONS 1000
+/* Enough to span many ticks of a slow reference clock. */
+#define CLOCK_ITERATIONS 4000
+#define CARRY_ITERATIONS 400
+#define CARRY_MARGIN 64
+
+static void count_everywhere(struct pmu *pmu, enum event_meaning meaning,
+                             const struct workload *workload, uint64_t iterations)
+{
+    const struct pmu_event *event = need_event(pmu, meaning);
+    struct work work = work_at(cpu_level(), workload->run, iterations);
+
+    for_each_bit(counter, event->counters) {
+        program_plainly(pmu, counter, event);
+        expect_count(pmu, counter, event, workload, &work);
+    }
+}
+
+CASE(count, instructions, "each counter counts retired instructions exactly")
+{
+    count_everywhere(pmu, EVENT_INSTRUCTIONS, &workload_plain, ITERATIONS);
+    count_everywhere(pmu, EVENT_INSTRUCTIONS, &workload_branchy, ITERATIONS);
+}
+
+CASE(count, branches, "each counter counts retired branches exactly, taken or not")
+{
+    count_everywhere(pmu, EVENT_BRANCHES, &workload_plain, ITERATIONS);
+    count_everywhere(pmu, EVENT_BRANCHES, &workload_branchy, ITERATIONS);
+}
+
+CASE(count, cycles, "each counter counts more cycles for more work")
+{
+    count_everywhere(pmu, EVENT_CYCLES, &workload_plain, CLOCK_ITERATIONS);
+}
+
+/* Counter `n` takes the `n + shift`-th of the exact events where it can, or its steady event. */
+static void count_together(struct pmu *pmu, uint32_t shift)
+{
+    struct work work = work_at(cpu_level(), workload_branchy.run, ITERATIONS);
+    const struct pmu_event *events[PMU_MAX_COUNTERS];
+    uint64_t counters = program_all(pmu);
+    struct counts expected;
+    struct counts counts;
+
+    for_each_bit(counter, counters) {
+        enum event_meaning meaning = (counter + shift) % 2 ? EVENT_BRANCHES : EVENT_INSTRUCTIONS;
+
+        events[counter] =
+            pmu->events[meaning].counters & BIT(counter) && !(pmu->dead_events & BIT(meaning))
+                ? &pmu->events[meaning]
+                : pmu_reference_event(pmu, counter);
+        program_plainly(pmu, counter, events[counter]);
+        expected.of[counter] = (int64_t)events_in(events[counter], &workload_branchy, ITERATIONS);
+    }
+    count_work(pmu, counters, &work, &expected, &counts);
+    for_each_bit(counter, counters)
+        expect_counted(pmu, counter, events[counter], &workload_branchy, ITERATIONS,
+                       counts.of[counter]);
+}
+
+CASE(count, together, "all counters count at once, each its own event")
+{
+    count_together(pmu, 0);
+    count_together(pmu, 1);
+}
+
+static void check_carry(struct pmu *pmu, uint32_t counter, uint32_t bit)
+{
+    struct work work = work_at(cpu_level(), workload_plain.run, CARRY_ITERATIONS);
+    uint64_t value = BIT(bit) - CARRY_MARGIN;
+    struct counts counts;
+
+    pmu_write(pmu, counter, value);
+    /* A slow clock needs several windows. */
+    for (uint32_t window = 0; window < CARRY_MARGIN && pmu_read(pmu, counter) >> bit == 0; window++)
+        count_window(pmu, BIT(counter), &work, &counts);
+    value = pmu_read(pmu, counter);
+    expect(value >= BIT(bit) && value - BIT(bit) < FAR_PERIOD,
+           "counter %u: expected a carry into bit %u, read 0x%lx from %s", counter, bit, value,
+           pmu_describe(pmu, counter).text);
+    if (pmu->features & PMU_OVERFLOW_FLAGS)
+        expect(!pmu_overflowed(pmu),
+               "counter %u: expected no overflow from a carry into bit %u, read %s", counter, bit,
+               pmu->driver->describe_status(pmu).text);
+    pmu_acknowledge(pmu, BIT(counter));
+}
+
+CASE(count, carry, "a count carries into bits 31, 32 and the top one, and that is no overflow")
+{
+    uint64_t counters = program_all(pmu);
+
+    for_each_bit(counter, counters) {
+        uint32_t top = pmu->counters[counter].width - 1;
+
+        check_carry(pmu, counter, 31);
+        if (top > 31 && takes_any_value(pmu, counter)) {
+            check_carry(pmu, counter, 32);
+            check_carry(pmu, counter, top);
+        }
+    }
+}

@@ -1,0 +1,183 @@
+/*
+ * A task's count is the sum over the PMUs that it ran on. As an operating system would, this opens
+ * one generic event on every CPU, moves a workload round them all, counts only while it runs, and
+ * reads the counters at the end. The tour is made at two lengths, as in tests/support/counting.h.
+ */
+#include "tests/support/counting.h"
+
+SUITE(migrate, 130);
+
+#define LAPS 2
+#define ITERATIONS 1000
+/* Shares differ, so that counts put down to the wrong CPU do not add up alike. */
+#define SHARE_STEP 250
+#define SHARES 4
+
+/* The first round doubles as the warm-up. */
+#define TOURS_WHEN_RIGHT 2
+#define TOURS_WHEN_INEXACT 3
+#define TOURS_AT_MOST 40
+
+enum length {
+    SHORTER,
+    LONGER,
+    LENGTHS
+};
+
+struct stay {
+    uint32_t counter;
+    uint64_t least[LENGTHS];
+};
+
+struct tour {
+    enum event_meaning meaning;
+    struct stay *stays; /* by CPU number */
+    enum length length;
+    uint32_t lap;
+};
+
+/* The iterations by which one stay of the longer tour exceeds one of the shorter. */
+static uint64_t share_of(uint32_t cpu_number)
+{
+    return ITERATIONS + (uint64_t)(cpu_number % SHARES) * SHARE_STEP;
+}
+
+static int64_t counted_on(const struct tour *tour, const struct tested_cpu *cpu)
+{
+    const struct stay *stay = &tour->stays[cpu->number];
+
+    return (int64_t)(stay->least[LONGER] - stay->least[SHORTER]);
+}
+
+static uint64_t expected_on(const struct tour *tour, const struct tested_cpu *cpu)
+{
+    return events_in(&cpu->pmu.events[tour->meaning], &workload_branchy,
+                     LAPS * share_of(cpu->number));
+}
+
+static void run_here(struct pmu *pmu, void *context)
+{
+    const struct tour *tour = context;
+    uint32_t number = cpu_current()->index;
+    uint32_t counter = tour->stays[number].counter;
+    struct work work = work_at(cpu_level(), workload_branchy.run,
+                               BASE_ITERATIONS + (tour->length == LONGER ? share_of(number) : 0));
+    struct gate gate;
+
+    if (!tour->lap) {
+        program_plainly(pmu, counter, &pmu->events[tour->meaning]);
+        pmu_write(pmu, counter, 0);
+    }
+    pmu_gate(pmu, BIT(counter), &gate);
+    window_run(&gate, &work);
+}
+
+static void read_here(struct pmu *pmu, void *context)
+{
+    const struct tour *tour = context;
+    struct stay *stay = &tour->stays[cpu_current()->index];
+    uint64_t count = pmu_read(pmu, stay->counter);
+
+    stay->least[tour->length] = MIN(stay->least[tour->length], count);
+}
+
+static uint32_t tours_needed(const struct tour *tour)
+{
+    for_each_cpu(cpu) {
+        if (expected_on(tour, cpu) == INEXACT)
+            return TOURS_WHEN_INEXACT;
+        if (counted_on(tour, cpu) != (int64_t)expected_on(tour, cpu))
+            return TOURS_AT_MOST;
+    }
+    return TOURS_WHEN_RIGHT;
+}
+
+static void make_tours(struct tour *tour)
+{
+    for (uint32_t made = 0; !made || made < tours_needed(tour); made++) {
+        for (tour->length = SHORTER; tour->length < LENGTHS; tour->length++) {
+            for (tour->lap = 0; tour->lap < LAPS; tour->lap++)
+                case_on_every_cpu(run_here, tour);
+            case_on_every_cpu(read_here, tour);
+        }
+        case_progress("migrate", made, TOURS_AT_MOST);
+    }
+}
+
+static void judge_here(struct pmu *pmu, void *context)
+{
+    const struct tour *tour = context;
+    uint32_t number = cpu_current()->index;
+    const struct stay *stay = &tour->stays[number];
+
+    expect_counted(pmu, stay->counter, &pmu->events[tour->meaning], &workload_branchy,
+                   LAPS * share_of(number), (int64_t)(stay->least[LONGER] - stay->least[SHORTER]));
+}
+
+static void report(const struct tour *tour, const struct pmu_event *event)
+{
+    int64_t total = 0;
+    uint64_t expected = 0;
+
+    for_each_cpu(cpu) {
+        total += counted_on(tour, cpu);
+        expected += expected_on(tour, cpu);
+    }
+    for_each_cpu(type) {
+        int64_t counted = 0;
+
+        if (type->type != type)
+            continue;
+        for_each_cpu(cpu)
+            counted += cpu->type == type ? counted_on(tour, cpu) : 0;
+        case_measure(counted, "events", "%s/migrate.%s.counted", type->type_name, event->name);
+        case_measure(total - counted, "events", "%s/migrate.%s.missed", type->type_name,
+                     event->name);
+        if (counted >= 0 && counted < total)
+            case_print("a counter on %s alone sees %ld of %ld %s, and misses %ld%%",
+                       type->type_name, counted, total, event->name,
+                       (total - counted) * 100 / total);
+    }
+    case_measure(total, "events", "migrate.%s.total", event->name);
+    if (event_is_exact(event))
+        case_measure((int64_t)expected, "events", "migrate.%s.expected", event->name);
+}
+
+static void migrate(enum event_meaning meaning)
+{
+    struct tour tour = {.meaning = meaning};
+
+    need_other_cpus();
+    tour.stays = pool_take(&machine.pool, machine.platform.cpu_count * sizeof(*tour.stays), 64);
+    if (!tour.stays)
+        case_error("no memory for the CPUs' counts");
+    for_each_cpu(cpu) {
+        const struct pmu_event *event = &cpu->pmu.events[meaning];
+
+        if (!event->counters)
+            case_skip("%s does not offer the event %s", cpu->type_name, event->name);
+        tour.stays[cpu->number] =
+            (struct stay){lowest_bit(event->counters), {UINT64_MAX, UINT64_MAX}};
+    }
+    make_tours(&tour);
+    case_on_every_cpu(judge_here, &tour);
+    report(&tour, &tested_cpus->pmu.events[meaning]);
+}
+
+CASE_WITH(NULL, CASE_ONCE, migrate, instructions,
+          "the instructions of a workload that moves between CPUs add up exactly")
+{
+    migrate(EVENT_INSTRUCTIONS);
+}
+
+CASE_WITH(NULL, CASE_ONCE, migrate, branches,
+          "the branches of a workload that moves between CPUs add up exactly")
+{
+    migrate(EVENT_BRANCHES);
+}
+
+CASE_WITH(NULL, CASE_ONCE, migrate, cycles,
+          "each type of CPU keeps the cycles that a moving workload spent on it")
+{
+    migrate(EVENT_CYCLES);
+}

@@ -1,0 +1,265 @@
+/* How skid changes with the workload, the counter, the period, the privilege level and the route.
+ */
+#include "tests/support/skid_series.h"
+#include "tests/support/user_events.h"
+
+/* There are some twenty comparisons, so each gets this share of samples=. */
+#define SAMPLES_SHARE 5
+#define LONG_PERIOD_FACTOR 10
+#define SETTLE_ITERATIONS 32
+#define ITERATIONS_PER_CROSSING 20
+
+static struct skid_series comparison(const struct sampler *sampler, const char *route_and_variant)
+{
+    struct skid_series distribution = distribution_for(sampler->event, route_and_variant);
+
+    distribution.samples = (distribution.samples + SAMPLES_SHARE - 1) / SAMPLES_SHARE;
+    return distribution;
+}
+
+static bool measure(struct skid_series *distribution, struct sampler *sampler)
+{
+    if (!distribution_take(distribution, sampler)) {
+        case_note("%s: no samples", distribution->name.text);
+        return false;
+    }
+    distribution_report(distribution, sampler->event);
+    return true;
+}
+
+/* Leaves the sampler on a counter that interrupts, if there is one. */
+static bool find_counter(struct sampler *sampler)
+{
+    struct skid_series trial = distribution_for(sampler->event, "irq");
+
+    trial.period = sampler->pmu->min_period;
+    trial.samples = 1;
+    trial.may_be_dead = true;
+    return distribution_take_anywhere(&trial, sampler);
+}
+
+/* For the events of event=; without any, for instructions, or cycles where only they interrupt. */
+static void for_each_event(struct pmu *pmu, bool (*compare)(struct sampler sampler))
+{
+    struct user_event chosen;
+    bool measured = false;
+    uint32_t index = 0;
+
+    need_route(ROUTE_IRQ);
+    for (; user_event_get(pmu, index, &chosen); index++) {
+        struct work place = work_at(highest_level_in(chosen.levels), NULL, 0);
+        struct sampler sampler = {
+            .pmu = pmu, .event = &chosen.event, .levels = chosen.levels, .place = &place};
+
+        if (!find_counter(&sampler))
+            sampler.counter = lowest_bit(chosen.event.counters);
+        measured |= compare(sampler);
+    }
+    if (!index) {
+        struct sampler sampler = {.pmu = pmu, .event = &pmu->events[EVENT_INSTRUCTIONS]};
+
+        if (!find_counter(&sampler)) {
+            sampler.event = need_event(pmu, EVENT_CYCLES);
+            need_overflows(pmu, sampler.event->counters);
+            if (!find_counter(&sampler))
+                sampler_expect_one_interrupt(&sampler);
+        }
+        measured = !case_has_failed() && compare(sampler);
+    }
+    if (!measured)
+        case_skip("no event gave any samples");
+}
+
+static bool compare_workloads(struct sampler sampler)
+{
+    static const struct workload *const workloads[] = {&workload_branchy, &workload_divide,
+                                                       &workload_cachemiss, &workload_serialising};
+    bool measured = false;
+
+    for (size_t at = 0; at < ARRAY_SIZE(workloads); at++) {
+        struct skid_series distribution =
+            comparison(&sampler, phrase("irq.%s", workloads[at]->name).text);
+
+        sampler.workload = workloads[at];
+        measured |= measure(&distribution, &sampler);
+    }
+    return measured;
+}
+
+CASE(skid, workloads, "skid in branch-dense, dividing, cache-missing and serialising loops")
+{
+    for_each_event(pmu, compare_workloads);
+}
+
+static bool compare_counters(struct sampler sampler)
+{
+    bool measured = false;
+
+    for_each_bit(counter, sampler.event->counters & ~sampler.pmu->no_overflow) {
+        struct skid_series distribution = comparison(&sampler, phrase("irq.ctr%u", counter).text);
+
+        /* The overflow suite reports a counter that never interrupts. */
+        distribution.may_be_dead = true;
+        sampler.counter = counter;
+        measured |= measure(&distribution, &sampler);
+    }
+    return measured;
+}
+
+CASE(skid, counters, "skid on each counter")
+{
+    for_each_event(pmu, compare_counters);
+}
+
+static bool compare_periods(struct sampler sampler)
+{
+    uint64_t longest = sampler.pmu->counters[sampler.counter].max_period / LONG_PERIOD_FACTOR;
+    uint64_t periods[] = {sampler.pmu->min_period,
+                          MIN(settings.period, longest) * LONG_PERIOD_FACTOR};
+    bool measured = false;
+
+    for (size_t at = 0; at < ARRAY_SIZE(periods); at++) {
+        struct skid_series distribution =
+            comparison(&sampler, phrase("irq.period%lu", periods[at]).text);
+
+        distribution.period = periods[at];
+        measured |= measure(&distribution, &sampler);
+    }
+    return measured;
+}
+
+CASE(skid, periods, "skid at the shortest period, and at ten times period=")
+{
+    for_each_event(pmu, compare_periods);
+}
+
+static bool compare_user(struct sampler sampler)
+{
+    struct work place = work_at(LEVEL_USER, NULL, 0);
+    struct skid_series distribution = comparison(&sampler, "irq.user");
+
+    sampler.place = &place;
+    sampler.levels = level_bit(LEVEL_USER);
+    return measure(&distribution, &sampler);
+}
+
+CASE(skid, user, "skid in user mode, with a user-only filter")
+{
+    for_each_event(pmu, compare_user);
+}
+
+/* Nothing promises that a freeze is instant, only that it holds. */
+static bool read_when_frozen(struct sampler *sampler, struct interruption *interruption)
+{
+    struct sample *sample = &sampler->sample;
+    uint64_t now = interruption->counter;
+    uint64_t before;
+
+    for (uint64_t iterations = SETTLE_ITERATIONS;; iterations *= 2) {
+        before = now;
+        sampler->workload->run(iterations);
+        now = pmu_read(sampler->pmu, sampler->counter);
+        sample->by_counter =
+            (int64_t)(pmu_distance(sampler->pmu, sampler->counter, sample->preset, now) -
+                      sample->period);
+        if (now == before)
+            return false;
+        if (sample->by_counter >= RUN_ON_EVENTS || iterations >= RUN_ON_EVENTS)
+            break;
+    }
+    case_fail("counter %u: expected it to stay frozen after its overflow, but it counted %ld more "
+              "%s; %s, %s",
+              sampler->counter, sample->by_counter, sampler->event->name,
+              pmu_describe(sampler->pmu, sampler->counter).text,
+              sampler->pmu->driver->describe_status(sampler->pmu).text);
+    *(bool *)sampler->context = true;
+    sampler->on_interrupt = NULL;
+    return false;
+}
+
+static bool compare_freeze(struct sampler sampler)
+{
+    struct skid_series distribution = distribution_for(sampler.event, "freeze");
+    uint64_t general = sampler.event->counters & pmu_counters_of_kind(sampler.pmu, COUNTER_GENERAL);
+    bool ran_on = false;
+
+    /* Arm's freeze spares the cycle counter. */
+    if (sampler.pmu->counters[sampler.counter].kind == COUNTER_CYCLE) {
+        if (!general)
+            return false;
+        sampler.counter = lowest_bit(general);
+    }
+    sampler.by_counter_only = true;
+    sampler.on_interrupt = read_when_frozen;
+    sampler.context = &ran_on;
+    if (!distribution_take(&distribution, &sampler) || ran_on)
+        return false;
+    distribution_report(&distribution, sampler.event);
+    return true;
+}
+
+CASE(skid, freeze, "what a counter that freezes on overflow adds first, and that it then stays")
+{
+    const char *refusal = pmu->driver->freeze_on_overflow(pmu);
+
+    if (refusal)
+        case_skip("%s", refusal);
+    for_each_event(pmu, compare_freeze);
+}
+
+struct crossing {
+    struct sampler *sampler;
+    uint64_t in_kernel, taken;
+};
+
+static struct crossing crossing;
+
+/* Does the work's iterations a few at a time, coming up from user mode in between. */
+static void carry_in_pieces(const struct work *work)
+{
+    const struct sampler *sampler = crossing.sampler;
+    bool sampling = work->entry == workload_launch;
+    struct work piece = work_at(LEVEL_USER, sampler->workload->run, ITERATIONS_PER_CROSSING);
+    uint64_t iterations = sampling ? sampler->launch.iterations : work->argument;
+
+    /* The first piece's length rotates, or the overflow would favour one part of a piece. */
+    if (sampling)
+        piece.argument -= crossing.taken % ITERATIONS_PER_CROSSING;
+    for (uint64_t done = 0; done < iterations && !(sampling && sampler->sample.interrupted);) {
+        level_run(&piece);
+        done += piece.argument;
+        piece.argument = ITERATIONS_PER_CROSSING;
+    }
+}
+
+static bool note_level(struct sampler *sampler, struct interruption *interruption)
+{
+    (void)sampler;
+    crossing.taken++;
+    crossing.in_kernel += interruption->level != LEVEL_USER;
+    return false;
+}
+
+static bool compare_boundary(struct sampler sampler)
+{
+    struct work place = {.run_at_level = carry_in_pieces};
+    struct skid_series distribution = comparison(&sampler, "irq.boundary");
+
+    crossing = (struct crossing){.sampler = &sampler};
+    sampler.place = &place;
+    sampler.levels = level_bit(LEVEL_USER);
+    sampler.by_counter_only = true;
+    sampler.on_interrupt = note_level;
+    if (!distribution_take(&distribution, &sampler))
+        return false;
+    case_measure_hundredths((int64_t)(crossing.in_kernel * 10000 / distribution.histogram->samples),
+                            "percent", "%s.in_kernel", distribution.name.text);
+    case_measure((int64_t)distribution.histogram->samples, "samples", "%s.samples",
+                 distribution.name.text);
+    return true;
+}
+
+CASE(skid, boundary, "how often a user-only overflow is delivered in kernel code")
+{
+    for_each_event(pmu, compare_boundary);
+}

@@ -1,0 +1,47 @@
+/* What a recorder has to hold after known paths, and whether it does. */
+#pragma once
+
+#include "arch/workloads/path.h"
+#include "tests/support/recording.h"
+
+/* An SMI, an NMI or a host that borrows the recorder spoils one recording, but not this many. */
+#define RECORDING_ATTEMPTS 8
+
+/* One run of a path. */
+struct leg {
+    enum path_name path;
+    struct branch_filter filter;
+    bool keeps_older; /* no invalidation comes ahead of it */
+};
+
+static inline struct branch_filter only_branches(uint32_t types)
+{
+    return (struct branch_filter){.types = types, .levels = ALL_LEVELS};
+}
+
+/* Configures, runs and reads. */
+void record_legs(struct recorder *recorder, const struct leg *legs, uint32_t count,
+                 struct branch_stack *recorded);
+
+/* Appends what the architecture promises of a leg, keeping the newest that fit the recorder. */
+void predict_leg(const struct recorder *recorder, const struct leg *leg,
+                 struct branch_stack *expected);
+
+/* The branch of a path that starts where a record does, or NULL. */
+const struct path_branch *branch_in(enum path_name path, const struct branch_record *record);
+
+bool stacks_match(const struct recorder *recorder, const struct branch_stack *expected,
+                  const struct branch_stack *recorded);
+
+/* Unless they match, fails the case and prints them side by side. */
+bool expect_stack(const struct recorder *recorder, const struct branch_stack *expected,
+                  const struct branch_stack *recorded, const char *what);
+
+/* Records the legs until they come out as promised, and fails the case if they never do. */
+bool expect_legs(struct recorder *recorder, const struct leg *legs, uint32_t count,
+                 struct branch_stack *recorded, const char *what);
+
+bool expect_path(struct recorder *recorder, enum path_name path, struct branch_filter filter,
+                 const char *what);
+
+const char *branch_type_name(enum branch_type type);

@@ -1,0 +1,104 @@
+/* Overflows a counter in the middle of a workload, and finds out when the interrupt came. */
+#pragma once
+
+#include "arch/interrupt.h"
+#include "tests/support/counting.h"
+
+/* An interrupt that has not come this many events after the overflow is lost. */
+#define RUN_ON_EVENTS 1000000
+
+/* A sampling case gives up after this many losses. */
+#define LOSSES_AT_MOST 3
+
+enum sample_outcome {
+    SAMPLE_TAKEN,
+    SAMPLE_EARLY,
+    SAMPLE_LOST,
+    SAMPLE_UNREACHED, /* the counter never got to its overflow */
+};
+
+struct sample {
+    enum sample_outcome outcome;
+    uint64_t period, preset;
+    uint64_t skid;
+    int64_t by_counter; /* events past the overflow, as the vector read them */
+    bool has_position;
+    int64_t by_position;
+    uint32_t duplicates; /* interrupts after the first */
+    uint32_t stray_nmis; /* that no overflow explains */
+    struct interruption at;
+    bool interrupted;
+};
+
+struct sampler {
+    /* The caller sets these; zero is a sensible default for all but the first three. */
+    struct pmu *pmu;
+    const struct pmu_event *event;
+    uint32_t counter;
+    enum route route;
+    const struct workload *workload;
+    uint32_t levels; /* the filter */
+    enum pmu_side side;
+    const struct work *place; /* whose run_at_level and level to use */
+    bool by_counter_only;     /* the position says nothing: the counter is frozen, say */
+
+    /* Called on the first interrupt, ahead of its acknowledgement. True lets the work go on. */
+    bool (*on_interrupt)(struct sampler *sampler, struct interruption *interruption);
+    void *context;
+
+    /* From sampler_open(). */
+    uint64_t entry_cost; /* events from the interrupt to the vector's read */
+    uint64_t per_1024_iterations;
+    uint64_t run_on; /* iterations after the overflow, before an interrupt is called lost */
+    struct gate gate;
+    struct launch launch;
+    struct work work;
+    struct sample sample;
+};
+
+/* Where to run work that a filter is to count. */
+static inline enum level highest_level_in(uint32_t levels)
+{
+    enum level level = cpu_level();
+
+    while (level > LEVEL_USER && !(levels & level_bit(level)))
+        level--;
+    return level;
+}
+
+/* Skips the case when the route does not exist. */
+void need_route(enum route route);
+
+/*
+ * Programs the counter, calibrates, and connects the interrupt for about that many samples.
+ * False when the workload causes the event too rarely to overflow in reasonable time.
+ */
+bool sampler_open(struct sampler *sampler, uint64_t samples);
+
+const struct sample *sampler_take(struct sampler *sampler, uint64_t period);
+
+/* Runs on with the counter enabled, so that a duplicate of the last interrupt can arrive. */
+void sampler_linger(struct sampler *sampler);
+
+/* Fails the case, naming the registers, unless the last sample had exactly one timely interrupt. */
+bool sampler_expect_one_interrupt(const struct sampler *sampler);
+
+/* Events since the preset, by the workload's position. False where that is not known. */
+static inline bool sampler_position(const struct sampler *sampler,
+                                    const struct interruption *interruption, uint64_t *events)
+{
+    enum tally tally = event_tally(sampler->event);
+
+    if (!event_is_exact(sampler->event) || sampler->by_counter_only ||
+        !workload_contains(sampler->workload, interruption->pc))
+        return false;
+    *events = pmu_distance(sampler->pmu, sampler->counter, sampler->sample.preset,
+                           sampler->launch.reading) +
+              workload_lead_in[tally] +
+              workload_position(sampler->workload, interruption->pc,
+                                sampler->launch.iterations - interruption->loop, tally);
+    return true;
+}
+
+/* What a programmed counter adds from an interrupt to the vector's read. False if unknown. */
+bool measure_entry_cost(struct pmu *pmu, uint32_t counter, uint64_t *cost);

@@ -1,0 +1,38 @@
+/* Many samples of skid, and their report. */
+#pragma once
+
+#include "tests/support/sampler.h"
+
+struct skid_series {
+    struct phrase name;
+    uint64_t period, samples;
+    bool may_be_dead; /* a counter that never interrupts at all is no failure */
+
+    struct histogram *histogram; /* one for the whole run: the next distribution replaces it */
+    uint64_t lost, disturbed, stray_nmis;
+    int64_t entry_cost; /* the least by which the vector's reading exceeded the true skid */
+};
+
+/* Named "skid.EVENT.ROUTE" and so on, with the options' period and samples. */
+struct skid_series distribution_for(const struct pmu_event *event, const char *route_and_variant);
+
+/* Empties the histogram, for a caller that adds its own samples. */
+void distribution_begin(struct skid_series *distribution);
+
+/* Varies a period by the seed, so that samples do not lock to one step of the loop. */
+uint64_t vary_period(uint64_t period, uint64_t *random);
+
+/*
+ * Opens the sampler and takes the samples. An early, lost or doubled interrupt fails the case.
+ * False when there is nothing to report.
+ */
+bool distribution_take(struct skid_series *distribution, struct sampler *sampler);
+
+/* Prints NAME.min and the rest, and applies max-skid=. */
+void distribution_report(const struct skid_series *distribution, const struct pmu_event *event);
+
+/*
+ * As distribution_take(), on the first of a few counters that interrupts at all. That the others
+ * do not is for the overflow suite to report.
+ */
+bool distribution_take_anywhere(struct skid_series *distribution, struct sampler *sampler);

@@ -1,0 +1,201 @@
+#include "tests/support/stopper.h"
+
+#include "tests/support/skid_series.h"
+
+#define LEAST_MARGIN_SAMPLES 200
+/* A long tail means a wide margin and slow trials, so then there are fewer of them. */
+#define STEPS_PER_TRIAL_ALLOWED 400
+#define LEAST_TRIALS 3
+
+struct trial {
+    int64_t left;         /* events to go when the interrupt came, by the counter */
+    int64_t disagreement; /* how far the counter was ahead of the position then */
+    uint64_t stepped, steps;
+    bool step_counts; /* whether the instruction being stepped is an event */
+    bool stopped;
+    uint64_t stopped_at; /* by the position */
+};
+
+struct stopper {
+    struct sampler *sampler;
+    const char *name;
+    uint64_t target, margin, margin_samples;
+    uint64_t ahead_of_loop; /* the least events from the preset to the loop's first step */
+    int64_t entry_cost;
+    struct trial trial;
+    uint64_t trials, exact, disturbed, overshoots, worst_overshoot, most_stepped, steps;
+};
+
+static uint64_t events_ahead_of_loop(const struct sampler *sampler)
+{
+    return pmu_distance(sampler->pmu, sampler->counter, sampler->sample.preset,
+                        sampler->launch.reading) +
+           workload_lead_in[event_tally(sampler->event)];
+}
+
+static bool note_start(struct sampler *sampler, struct interruption *interruption)
+{
+    struct stopper *stopper = sampler->context;
+
+    if (workload_contains(sampler->workload, interruption->pc))
+        stopper->ahead_of_loop = MIN(stopper->ahead_of_loop, events_ahead_of_loop(sampler));
+    return false;
+}
+
+/* The longest skid seen, and a quarter of their spread for those not seen. */
+static bool measure_margin(struct stopper *stopper)
+{
+    struct sampler *sampler = stopper->sampler;
+    struct skid_series skid = {.name = phrase("%s.margin", stopper->name),
+                               .period = sampler->pmu->min_period,
+                               .samples = MAX(settings.samples, LEAST_MARGIN_SAMPLES)};
+
+    sampler->on_interrupt = note_start;
+    if (!distribution_take_anywhere(&skid, sampler) || case_has_failed())
+        return false;
+    if (stopper->ahead_of_loop == UINT64_MAX)
+        case_skip("no interrupt came inside the workload's loop");
+    stopper->entry_cost = skid.entry_cost;
+    stopper->margin = skid.histogram->max + (skid.histogram->max - skid.histogram->min) / 4 + 2;
+    if (settings.margin != OPTION_UNSET)
+        stopper->margin = settings.margin;
+    for (struct histogram_bin bin = {0}; histogram_next(skid.histogram, &bin);)
+        stopper->margin_samples += bin.value <= stopper->margin ? bin.count : 0;
+    stopper->target = MAX(settings.period, stopper->margin + sampler->pmu->min_period);
+    return true;
+}
+
+/* The position only judges the stop. It plays no part in making it. */
+static uint64_t position_of(const struct sampler *sampler, const struct interruption *at)
+{
+    uint64_t position = 0;
+
+    sampler_position(sampler, at, &position);
+    return position - events_ahead_of_loop(sampler);
+}
+
+static void step_or_stop(struct stopper *stopper, struct interruption *interruption)
+{
+    const struct sampler *sampler = stopper->sampler;
+    struct trial *trial = &stopper->trial;
+
+    interruption->stepping = false;
+    if (!workload_contains(sampler->workload, interruption->pc))
+        return;
+    /* The bound is for a CPU that traps again and again without moving on. */
+    if ((int64_t)trial->stepped < trial->left &&
+        trial->steps <
+            (uint64_t)trial->left * sampler->workload->per_iteration[TALLY_INSTRUCTIONS]) {
+        trial->step_counts =
+            workload_step_counts(sampler->workload, interruption->pc, event_tally(sampler->event));
+        interruption->stepping = true;
+        return;
+    }
+    trial->stopped = true;
+    trial->stopped_at = position_of(sampler, interruption);
+    interruption->pc = sampler->workload->end;
+}
+
+static void on_step(struct interruption *interruption, void *context)
+{
+    struct stopper *stopper = context;
+
+    stopper->trial.steps++;
+    stopper->trial.stepped += stopper->trial.step_counts;
+    step_or_stop(stopper, interruption);
+}
+
+static bool start_stepping(struct sampler *sampler, struct interruption *interruption)
+{
+    struct stopper *stopper = sampler->context;
+    int64_t counted = (int64_t)(sampler->sample.period - events_ahead_of_loop(sampler)) +
+                      sampler->sample.by_counter - stopper->entry_cost;
+
+    stopper->trial.left = (int64_t)stopper->target - counted;
+    stopper->trial.disagreement = counted - (int64_t)position_of(sampler, interruption);
+    step_or_stop(stopper, interruption);
+    return true;
+}
+
+static bool judge_trial(struct stopper *stopper)
+{
+    const struct sampler *sampler = stopper->sampler;
+    const struct trial *trial = &stopper->trial;
+    bool in_loop = sampler->sample.has_position;
+
+    stopper->trials++;
+    stopper->steps += trial->steps;
+    stopper->most_stepped = MAX(stopper->most_stepped, trial->stepped);
+    if (!sampler_expect_one_interrupt(sampler))
+        return false;
+    if (trial->stopped && trial->stopped_at == stopper->target) {
+        stopper->exact++;
+    } else if (trial->stopped && trial->stopped_at > stopper->target && trial->left <= 0) {
+        stopper->overshoots++;
+        stopper->worst_overshoot =
+            MAX(stopper->worst_overshoot, trial->stopped_at - stopper->target);
+    } else if (!in_loop || trial->disagreement > 0) {
+        /* An SMI or a VM exit added to the count. Nothing takes from it. */
+        stopper->disturbed++;
+    } else {
+        case_fail(
+            "counter %u: expected to stop at %lu %s, %s %lu after %lu steps; the count was off "
+            "by %ld in %s",
+            sampler->counter, stopper->target, sampler->event->name,
+            trial->stopped ? "stopped at" : "ran past the end with", trial->stopped_at,
+            trial->steps, trial->disagreement, pmu_describe(sampler->pmu, sampler->counter).text);
+        return false;
+    }
+    return true;
+}
+
+static void report(const struct stopper *stopper)
+{
+    const char *name = stopper->name;
+
+    case_measure((int64_t)stopper->target, "events", "%s.target", name);
+    case_measure((int64_t)stopper->margin, "events", "%s.margin", name);
+    case_measure((int64_t)stopper->margin_samples, "samples", "%s.margin_samples", name);
+    case_measure((int64_t)stopper->trials, "trials", "%s.trials", name);
+    case_measure((int64_t)stopper->exact, "trials", "%s.exact", name);
+    case_measure_hundredths((int64_t)(stopper->exact * 10000 / stopper->trials), "percent",
+                            "%s.hit_rate", name);
+    case_measure((int64_t)stopper->most_stepped, "events", "%s.most_stepped", name);
+    case_measure((int64_t)stopper->disturbed, "trials", "%s.disturbed", name);
+    case_measure((int64_t)stopper->overshoots, "trials", "%s.overshoots", name);
+    if (!stopper->overshoots)
+        return;
+    case_measure((int64_t)stopper->worst_overshoot, "events", "%s.worst_overshoot", name);
+    case_note("%s: %lu of %lu trials overshot, by up to %lu; they needed a margin of %lu", name,
+              stopper->overshoots, stopper->trials, stopper->worst_overshoot,
+              stopper->margin + stopper->worst_overshoot);
+}
+
+void stop_and_report(struct sampler *sampler, const char *name, void (*before_trial)(void))
+{
+    struct stopper stopper = {.sampler = sampler, .name = name, .ahead_of_loop = UINT64_MAX};
+    const char *obstacle = step_unavailable(sampler->place ? sampler->place->level : cpu_level());
+    uint64_t wanted = settings.samples;
+    uint32_t wrong = 0;
+
+    if (obstacle)
+        case_skip("%s", obstacle);
+    sampler->context = &stopper;
+    if (!measure_margin(&stopper))
+        return;
+    sampler->on_interrupt = start_stepping;
+    sampler_open(sampler, wanted);
+    step_connect(on_step, &stopper);
+    while (stopper.trials < wanted && wrong < LOSSES_AT_MOST &&
+           (stopper.trials < LEAST_TRIALS || stopper.steps < wanted * STEPS_PER_TRIAL_ALLOWED)) {
+        stopper.trial = (struct trial){0};
+        if (before_trial)
+            before_trial();
+        sampler_take(sampler, stopper.ahead_of_loop + stopper.target - stopper.margin);
+        wrong += !judge_trial(&stopper);
+        case_progress(name, stopper.trials, wanted);
+    }
+    step_connect(NULL, NULL);
+    interrupt_disconnect(&overflow_interrupt);
+    report(&stopper);
+}

@@ -1,0 +1,39 @@
+#include "tests/support/vendor_events.h"
+
+/* Among a few rounds some are disturbed; count_work() persists only for an exact expectation. */
+#define RANGE_ATTEMPTS 8
+
+int64_t exercise_count(struct pmu *pmu, uint32_t counter, const struct exercise *exercise,
+                       const struct work *work, uint32_t levels)
+{
+    struct pmu_event event = {exercise->event_name, EVENT_OTHER, exercise->config,
+                              BIT(counter),         0,           0};
+    uint64_t least = exercise->least * work->argument;
+    uint64_t most = exercise->most * work->argument;
+    uint64_t counted = 0;
+
+    pmu_program(pmu, counter, &(struct pmu_setup){.event = &event, .levels = levels});
+    if (least == most)
+        return count_on(pmu, counter, work, least);
+    for (uint32_t attempt = 0; attempt < RANGE_ATTEMPTS; attempt++) {
+        counted = (uint64_t)count_on(pmu, counter, work, INEXACT);
+        if (counted >= least && counted <= most)
+            break;
+    }
+    return (int64_t)counted;
+}
+
+bool expect_exercise(struct pmu *pmu, uint32_t counter, const struct exercise *exercise,
+                     const struct work *work, uint32_t levels, const char *loop)
+{
+    int64_t counted = exercise_count(pmu, counter, exercise, work, levels);
+    int64_t least = exercise->least * (int64_t)work->argument;
+    int64_t most = exercise->most * (int64_t)work->argument;
+
+    return expect_unless_erratum(
+        counted > most && counted < 2 * most ? pmu_erratum(pmu, exercise->symptoms) : NULL,
+        counted >= least && counted <= most,
+        "counter %u: expected %ld%s %s in a loop of %s, read %ld from %s", counter, least,
+        least == most ? "" : phrase(" to %ld", most).text, exercise->event_name, loop, counted,
+        pmu_describe(pmu, counter).text);
+}
