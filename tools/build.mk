@@ -31,7 +31,7 @@ EFI_FILES := $(ARCHES:%=$(BUILD)/%/pmutest.efi)
 RUNNER_PROGRAMS := run-qemu.sh tools/setup.sh $(BUILD)/host/pmutool $(BUILD)/host/pmumodel-info
 RUNNER_DATA := $(wildcard tools/runner/*.sh tools/setup/*.sh tools/known/*.txt) $(EFI_FILES) \
 	$(BUILD)/host/pmumodel.so
-DOCUMENTS := $(wildcard README.md LICENSE docs/*.md docs/examples/*)
+DOCUMENTS := $(wildcard README.md CHANGELOG.md LICENSE docs/*.md docs/internals/*.md docs/examples/*)
 # Of what is linked into the images. A system that leaves out documents has none to pass on.
 NOTICES := "$(CACHE)/gnu-efi/x86_64/usr/share/doc/gnu-efi/copyright" \
 	$(foreach package,fonts-spleen libjsmn-dev libstb-dev,/usr/share/doc/$(package)/copyright)
