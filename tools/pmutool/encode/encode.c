@@ -1,6 +1,4 @@
 /* `pmutool encode`: prints the selector of each event on each PMU that has it. */
-#include "tools/pmutool/encode/encode.h"
-
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -8,6 +6,7 @@
 
 #include "tools/pmutool/encode/encode_target.h"
 #include "tools/pmutool/encode/event_host.h"
+#include "tools/pmutool/util/commands.h"
 #include "tools/pmutool/util/status.h"
 
 static const char usage[] =

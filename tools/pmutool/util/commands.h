@@ -1,0 +1,13 @@
+/* pmutool's commands. A line here adds one: NAME_main() gets the arguments from its name on. */
+#pragma once
+
+/* clang-format off */
+#define FOR_EACH_COMMAND(COMMAND) \
+    COMMAND(report, "[--json|--junit|--html] LOG...", "Judge serial captures: for a terminal, or as JSON, JUnit XML or one HTML page") \
+    COMMAND(diff, "OLD NEW", "List what changed between two logs, and mark regressions with '!'") \
+    COMMAND(encode, "[--events PATH]... [--pmu NAME] SPEC...", "Print the selector of each event") \
+    /* the end of the list */
+/* clang-format on */
+
+#define DECLARE_COMMAND(name, arguments, summary) int name##_main(int argc, char **argv);
+FOR_EACH_COMMAND(DECLARE_COMMAND)
