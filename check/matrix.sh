@@ -84,7 +84,7 @@ is_caught() {
     elif [[ $2 == error:* ]]; then
         has_verdict "$1" error "${2#error:}" && equal "$status" 3
     elif [[ $2 == notes:* ]]; then
-        has_verdict "$1" pass '' && contains "$out" "# note .*${2#notes:}"
+        has_verdict "$1" '@(pass|report)' '' && contains "$out" "# note .*${2#notes:}"
     else
         has_verdict "$1" fail "$2" && equal "$status" 1
     fi
@@ -106,7 +106,7 @@ check_rows() {
     local row
     for row in "${!defects[@]}"; do
         select_boot "${clean_boots[row]}"
-        if has_verdict "${cases[row]}" pass '' >/dev/null; then
+        if has_verdict "${cases[row]}" '@(pass|report)' '' >/dev/null; then
             select_boot "${defect_boots[row]}"
             expect "${cases[row]} fails with /${patterns[row]}/" \
                 is_caught "${cases[row]}" "${patterns[row]}"

@@ -35,6 +35,15 @@ struct rule {
         FAMILY_##family, true, text                                                                \
     }
 
+/* The editions that the section numbers belong to. */
+#define INTEL_SDM(section) SPEC(INTEL, "Intel SDM vol. 3 (325384-059), " section)
+#define AMD_APM(section) SPEC(AMD, "AMD APM vol. 2, " section)
+#define ARM_PSEUDOCODE(function) SPEC(ARM, "Arm's pseudocode for v9.4-A, " function "()")
+#define RISCV_ISA(section) SPEC(RISCV, "RISC-V ISA manual, " section)
+#define RISCV_SBI(section) SPEC(RISCV, "RISC-V SBI specification, " section)
+#define LINUX(family, place) SECOND_HAND(family, "Linux 7.3 " place)
+#define APPLE_DRIVER(symbol) LINUX(APPLE, "drivers/perf/apple_m1_cpu_pmu.c, " symbol)
+
 /* At the start of a line in any file under tests/, where the build finds it for pmutool too. */
 #define RULE(id, promise, usual_cause, ...)                                                        \
     static const struct rule_source sources_of_##id[] = {__VA_ARGS__, {0, false, NULL}};           \

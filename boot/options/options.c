@@ -70,7 +70,7 @@ bool options_help(uint32_t index, const char **usage, const char **meaning)
     return true;
 }
 
-void options_begin(struct option_parser *parser, struct options *options)
+static void set_defaults(struct options *options)
 {
     memset(options, 0, sizeof(*options));
     options->samples = 500;
@@ -78,6 +78,11 @@ void options_begin(struct option_parser *parser, struct options *options)
     options->seed = 1;
     options->iterations = 10000;
     options->max_skid = options->margin = OPTION_UNSET;
+}
+
+void options_begin(struct option_parser *parser, struct options *options)
+{
+    set_defaults(options);
     parser->options = options;
     parser->error_count = 0;
 }
@@ -290,5 +295,52 @@ void options_parse_load_options(struct option_parser *parser, const uint8_t *byt
     for (bool first = true; words_next(&reader, &word); first = false) {
         if (!first || !is_image_path(&word))
             take_word(&origin, &word);
+    }
+}
+
+static bool shapes_verdicts(const struct option *option)
+{
+    static const char *const others[] = {"run=*",  "skip=*",  "known=*", "console=*",
+                                         "save=*", "after=*", "label=*"};
+
+    for (size_t at = 0; at < ARRAY_SIZE(others); at++) {
+        if (glob_match(others[at], option->usage))
+            return false;
+    }
+    return true;
+}
+
+/* With `joined`, it goes on with the list before it. */
+static void format_value(const struct option *option, const char *value, bool joined, char *text,
+                         size_t size)
+{
+    const char *quote = strchr(value, ' ') || strchr(value, '#') || strchr(value, ';') ? "\"" : "";
+    int name_length = (int)(strchr(option->usage, '=') + 1 - option->usage);
+
+    format_append(text, size, "%s%.*s%s%s%s", joined ? "," : " ", joined ? 0 : name_length,
+                  option->usage, quote, value, quote);
+}
+
+void options_format(const struct options *options, bool for_rerun, char *text, size_t size)
+{
+    static struct options defaults;
+
+    set_defaults(&defaults);
+    for (const struct option *option = table; option < table + ARRAY_SIZE(table); option++) {
+        const void *value = (const char *)options + option->offset;
+        const void *usual = (const char *)&defaults + option->offset;
+        const struct option_list *list = value;
+        bool is_list = option->type == LIST || option->type == ADDED_TEXT;
+
+        if (for_rerun && !shapes_verdicts(option))
+            continue;
+        if (option->type == FLAG && *(const bool *)value)
+            format_append(text, size, " %s", option->usage);
+        if (option->type == NUMBER && *(const uint64_t *)value != *(const uint64_t *)usual)
+            format_value(option, phrase("%lu", *(const uint64_t *)value).text, false, text, size);
+        if (option->type == TEXT && *(const char *const *)value)
+            format_value(option, *(const char *const *)value, false, text, size);
+        for (uint32_t at = 0; is_list && at < list->count; at++)
+            format_value(option, list->items[at], at && option->type == LIST, text, size);
     }
 }

@@ -26,3 +26,9 @@ void options_error(struct option_parser *parser, const char *pattern, ...) PRINT
 
 /* The index-th line of help, or false past the last. */
 bool options_help(uint32_t index, const char **usage, const char **meaning);
+
+/*
+ * Appends the options that are not at their defaults, each after a space, as a user would type
+ * them. For a rerun it leaves out those that choose cases or concern only the output.
+ */
+void options_format(const struct options *options, bool for_rerun, char *text, size_t size);

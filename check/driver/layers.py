@@ -22,7 +22,7 @@ LAYERS: list[tuple[str, tuple[str, ...]]] = [
     ("arch", ("arch", "lib")),
     ("pmu/events", ("pmu/events", "lib")),
     ("pmu", ("pmu", "arch", "lib")),
-    ("tests/framework", ("tests/framework", "pmu", "arch", "lib")),
+    ("tests/framework", ("tests/framework", "tests/rules", "pmu", "arch", "lib")),
     ("tests/rules", ("tests/rules", "lib")),
     ("tests/support", ("tests/support", "tests/rules", "tests/framework", "pmu", "arch", "lib")),
     ("tests/runner", ("tests/runner", "tests/support", "tests/rules", "tests/framework", "pmu",

@@ -17,6 +17,7 @@ static void need_perf_mon_v2(const struct pmu *pmu)
 
 CASE_FOR(amd_driver, registers, legacy_aliases, "the four legacy counters alias the first four")
 {
+    case_rule(aliases_agree);
     if (pmu->version == AMD_LEGACY)
         case_skip("this PMU has only the legacy registers");
     for_each_bit(index, pmu->present & low_bits(AMD_LEGACY_COUNTERS)) {
@@ -41,6 +42,7 @@ CASE_FOR(amd_driver, control, legacy_enable, "the legacy selectors start and sto
     uint64_t counters = need_counters(pmu, COUNTER_GENERAL);
     struct gate gate;
 
+    case_rule(enable_controls_counting);
     program_all(pmu);
     pmu_gate(pmu, counters, &gate);
     gate_open(&gate);
@@ -58,6 +60,7 @@ CASE_FOR(amd_driver, control, legacy_enable, "the legacy selectors start and sto
 CASE_FOR(amd_driver, registers, reserved_ignored,
          "reserved bits of PERF_CTL are dropped, with no fault")
 {
+    case_rule(reserved_bits_ignored);
     if (x86_model().family < AMD_FAMILY_ZEN)
         case_skip("only Zen cores are known to ignore them");
     for_each_bit(index, pmu->present) {
@@ -75,6 +78,7 @@ CASE_FOR(amd_driver, registers, reserved_ignored,
 CASE_FOR(amd_driver, registers, global_status,
          "PerfCntrGlobalStatus has only its flags, and is read-only")
 {
+    case_rule(read_only_registers);
     need_perf_mon_v2(pmu);
     expect_register("PerfCntrGlobalStatus", msr_read(AMD_GLOBAL_STATUS) & ~GLOBAL_STATUS_FREEZE, 0,
                     "with no overflow");
@@ -86,6 +90,7 @@ CASE_FOR(amd_driver, registers, global_status,
 
 CASE_FOR(amd_driver, registers, global_status_set, "PerfCntrGlobalStatusSet sets each flag")
 {
+    case_rule(status_can_be_set);
     need_perf_mon_v2(pmu);
     expect_flags_to_be_set_by(pmu, AMD_GLOBAL_STATUS_SET, "PerfCntrGlobalStatusSet");
 }
@@ -97,6 +102,7 @@ CASE_FOR(amd_driver, count, high_event_bits, "bits 35:32 of PERF_CTL are part of
     struct pmu_event event = *need_event(pmu, EVENT_INSTRUCTIONS);
     int64_t instructions = (int64_t)events_in(&event, &workload_branchy, ITERATIONS);
 
+    case_rule(event_select_width);
     if (x86_model().family < AMD_FAMILY_ZEN)
         case_skip("older cores have fewer event bits, or restrict them to some counters");
     event.config |= PERF_CTL_EVENT_HIGH(1);

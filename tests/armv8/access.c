@@ -149,35 +149,41 @@ ARMV8_CASE(control, user_access, "each bit of PMUSERENR_EL0 opens its own access
     static const uint64_t permissions[] = {0, PMUSERENR_EN, PMUSERENR_SW, PMUSERENR_CR,
                                            PMUSERENR_ER};
 
+    case_rule(user_access_control);
     for (size_t at = 0; at < ARRAY_SIZE(permissions); at++)
         check_accesses(pmu, ALL_CLASSES, LEVEL_USER, permissions[at], 0);
 }
 
 ARMV8_CASE(control, tpm_el1, "MDCR_EL2.TPM traps every access from EL1")
 {
+    case_rule(el2_traps_accesses);
     check_accesses(pmu, ALL_CLASSES, LEVEL_KERNEL, 0, MDCR_EL2_TPM);
 }
 
 ARMV8_CASE(control, tpm_el0,
            "MDCR_EL2.TPM traps what PMUSERENR_EL0.EN opens, and EL1 takes the rest")
 {
+    case_rule(el2_traps_accesses);
     check_accesses(pmu, ALL_CLASSES, LEVEL_USER, PMUSERENR_EN, MDCR_EL2_TPM);
     check_accesses(pmu, ALL_CLASSES, LEVEL_USER, 0, MDCR_EL2_TPM);
 }
 
 ARMV8_CASE(control, tpm_el0_reads, "MDCR_EL2.TPM traps what PMUSERENR_EL0.CR, ER and SW open")
 {
+    case_rule(el2_traps_accesses);
     check_accesses(pmu, FINELY_OPENED, LEVEL_USER, FINE_USER_ENABLES, MDCR_EL2_TPM);
 }
 
 ARMV8_CASE(control, tpmcr, "MDCR_EL2.TPMCR traps PMCR_EL0 from EL1 and EL0")
 {
+    case_rule(el2_traps_accesses);
     check_accesses(pmu, BIT(ACCESS_PMCR), LEVEL_KERNEL, 0, MDCR_EL2_TPMCR);
     check_accesses(pmu, BIT(ACCESS_PMCR), LEVEL_USER, PMUSERENR_EN, MDCR_EL2_TPMCR);
 }
 
 ARMV8_CASE(control, tpmcr_only, "MDCR_EL2.TPMCR traps no other register")
 {
+    case_rule(el2_traps_accesses);
     check_accesses(pmu, ~BIT(ACCESS_PMCR), LEVEL_KERNEL, 0, MDCR_EL2_TPMCR);
 }
 
@@ -247,11 +253,13 @@ static void check_absent(const struct pmu *pmu, const struct access *ways)
 
 ARMV8_CASE(registers, absent_direct, "the registers of counters past PMCR_EL0.N are UNDEFINED")
 {
+    case_rule(absent_counters_fault);
     check_absent(pmu, direct_accesses);
 }
 
 ARMV8_CASE(registers, absent_selected, "counters past PMCR_EL0.N are UNDEFINED through PMSELR_EL0")
 {
+    case_rule(absent_counters_fault);
     check_absent(pmu, selected_accesses);
 }
 
@@ -259,6 +267,7 @@ ARMV8_CASE(control, hpmn_access, "EL1 and EL0 trap to EL2 on a counter that MDCR
 {
     uint32_t counter = lowest_bit(reserve_counters(pmu));
 
+    case_rule(hpmn_hides_counters);
     sysreg_write(PMUSERENR_EL0, PMUSERENR_EN);
     for (enum level level = LEVEL_USER; level <= LEVEL_KERNEL; level++) {
         check_out_of_reach(direct_accesses, counter, level, LEVEL_HYP, "MDCR_EL2.HPMN reserves");

@@ -8,6 +8,7 @@
 
 ARMV8_CASE(control, pmcr_e, "PMCR_EL0.E stops and starts every counter, and keeps their enables")
 {
+    case_rule(enable_controls_counting);
     uint64_t counters = start_all(pmu);
 
     sysreg_update(PMCR_EL0, PMCR_E, 0);
@@ -34,11 +35,13 @@ static void check_reset(struct pmu *pmu, uint64_t bit, uint64_t zeroed, const ch
 
 ARMV8_CASE(control, pmcr_p, "PMCR_EL0.P zeroes the event counters, and no other count or flag")
 {
+    case_rule(pmcr_resets_counters);
     check_reset(pmu, PMCR_P, need_event_counters(pmu, 1), "after setting PMCR_EL0.P");
 }
 
 ARMV8_CASE(control, pmcr_c, "PMCR_EL0.C zeroes the cycle counter, and no other count or flag")
 {
+    case_rule(pmcr_resets_counters);
     check_reset(pmu, PMCR_C, CYCLE_BIT, "after setting PMCR_EL0.C");
 }
 
@@ -70,6 +73,7 @@ static void check_divisor(struct pmu *pmu, uint64_t controls, int64_t divisor)
 
 ARMV8_CASE(control, pmcr_d, "PMCR_EL0.D divides the cycle counter by 64, unless LC is set")
 {
+    case_rule(pmcr_divides_cycles);
     if (!has_short_cycle_counter())
         case_skip("PMCR_EL0.D needs AArch32");
     program_plainly(pmu, ARMV8_CYCLE_COUNTER, need_event(pmu, EVENT_CYCLES));
@@ -84,6 +88,7 @@ ARMV8_CASE(filter, non_secure, "with EL3, NSK and NSU invert the P and U filters
     uint32_t counter = lowest_bit(need_counters(pmu, COUNTER_GENERAL));
     const struct pmu_event *event = need_event(pmu, EVENT_INSTRUCTIONS);
 
+    case_rule(level_filter);
     if (!el3_exists())
         case_skip("NSK and NSU need EL3");
     for (uint32_t setting = 0; setting < BIT(ARRAY_SIZE(bits)); setting++) {

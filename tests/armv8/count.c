@@ -42,6 +42,7 @@ ARMV8_CASE(count, every_branch, "calls, returns and jumps each count as one inst
     };
     struct work work = work_at(cpu_level(), loop_of_branches, ITERATIONS);
 
+    case_rule(branches_exact);
     count_offered(pmu, exercises, ARRAY_SIZE(exercises), need_event_counters(pmu, 1), &work,
                   ALL_LEVELS, "every kind of branch");
 }
@@ -57,6 +58,7 @@ ARMV8_CASE(count, branch_kinds,
     };
     struct work work = work_at(cpu_level(), loop_of_branches, ITERATIONS);
 
+    case_rule(events_mean_their_name);
     count_offered(pmu, exercises, ARRAY_SIZE(exercises), one_counter(pmu), &work, ALL_LEVELS,
                   "every kind of branch");
 }
@@ -69,6 +71,7 @@ ARMV8_CASE(count, loads_and_stores, "LD_RETIRED and ST_RETIRED count each load a
     };
     struct work work = work_at(cpu_level(), loop_of_branches, ITERATIONS);
 
+    case_rule(events_mean_their_name);
     count_offered(pmu, exercises, ARRAY_SIZE(exercises), one_counter(pmu), &work, ALL_LEVELS,
                   "loads and stores");
 }
@@ -81,6 +84,7 @@ ARMV8_CASE(count, exits,
                                              SYMPTOM_EXTRA_INSTRUCTIONS};
     struct work work = work_at(LEVEL_KERNEL, loop_of_exits, ITERATIONS);
 
+    case_rule(emulated_instructions_count);
     count_offered(pmu, &exercise, 1, one_counter(pmu), &work, level_bit(LEVEL_KERNEL),
                   "system register reads");
 }
@@ -97,6 +101,7 @@ ARMV8_CASE(count, traps, "an exception counts at the level that it leaves, and i
     struct work work = work_at(LEVEL_USER, loop_of_traps, TRAP_ITERATIONS);
     uint32_t counter = first_of(one_counter(pmu));
 
+    case_rule(exceptions_count);
     need_common_event(INST_RETIRED, "INST_RETIRED");
     sysreg_write(PMUSERENR_EL0, 0);
     expect_exercise(pmu, counter, &instructions, &work, level_bit(LEVEL_USER), "traps from EL0");
@@ -119,6 +124,7 @@ ARMV8_CASE(count, high_event_bits, "the upper bits of evtCount are part of the e
         (int64_t)events_in(need_event(pmu, EVENT_INSTRUCTIONS), &workload_branchy, ITERATIONS);
     uint32_t code = INST_RETIRED | ARMV8_EXTENDED_EVENTS;
 
+    case_rule(event_select_width);
     need_version(pmu, PMUV3P1, "a 16-bit evtCount");
     select_event(BIT(counter), code);
     expect(count_on(pmu, counter, &work, INEXACT) != instructions,

@@ -69,7 +69,11 @@ static void check_interrupt(struct pmu *pmu, void *unused)
         case_skip("the cycle counter does not count");
     sample = sampler_take(&sampler, pmu->min_period);
     interrupt_disconnect(&overflow_interrupt);
-    if (sample->outcome == SAMPLE_LOST)
+    if (sample->outcome == SAMPLE_UNREACHED)
+        case_skip("the cycle counter does not overflow");
+    if (sample->outcome != SAMPLE_LOST)
+        case_pass_rule(NULL);
+    else
         blame_the_tables(pmu,
                          phrase("expected %s, to fire when PMCCNTR_EL0 overflowed, but it did not",
                                 overflow_interrupt.describe(ROUTE_IRQ).text)
@@ -79,6 +83,7 @@ static void check_interrupt(struct pmu *pmu, void *unused)
 CASE_WITH(&armv8_driver, CASE_ONCE, firmware, interrupt,
           "firmware's tables name a PMU interrupt that really fires, on every CPU")
 {
+    case_rule(firmware_names_interrupt);
     case_on_every_cpu(check_interrupt, NULL);
 }
 
@@ -98,6 +103,7 @@ static void check_partition(struct pmu *pmu, void *unused)
 CASE_WITH(&armv8_driver, CASE_ONCE | CASE_NEEDS_NO_COUNTS, firmware, hpmn,
           "MDCR_EL2.HPMN gives EL1 every counter at entry")
 {
+    case_rule(firmware_gives_el1_counters);
     if (cpu_level() != LEVEL_HYP)
         case_skip("MDCR_EL2 needs entry at EL2");
     case_on_every_cpu(check_partition, NULL);
@@ -114,6 +120,7 @@ CASE_FOR(armv8_driver, firmware, el3_leak, "no counter counts EL3's work behind 
 {
     struct work work = work_at(cpu_level(), call_firmware, SECURE_CALLS);
 
+    case_rule(firmware_work_uncounted);
     if (!el3_exists() || machine.platform.psci != PSCI_SMC)
         case_skip("there is no EL3 to call by SMC");
     for_each_bit(counter, pmu->present & (BIT(0) | BIT(ARMV8_CYCLE_COUNTER))) {
@@ -141,19 +148,19 @@ CASE_WITH(&armv8_driver, CASE_NEEDS_NO_COUNTS, firmware, pmuv3p9,
 {
     struct fault fault;
 
+    case_rule(firmware_opens_registers);
     if (pmu->version < PMUV3P9 || !el3_exists())
         case_skip("this needs PMUv3p9 and an EL3");
     if (!pmu->risky)
         case_skip("an access that EL3 traps may never return, so this needs the option risky");
     sysreg_read(PMUACR_ENCODING);
-    if (access_faulted(&fault))
-        case_fail(
-            "expected to read PMUACR_EL1, but %s. Firmware is the likely cause: it should set "
-            "MDCR_EL3.EnPM2, as TF-A does from 2.13",
-            fault_describe(&fault).text);
+    expect(!access_faulted(&fault),
+           "expected to read PMUACR_EL1, but %s. Firmware is the likely cause: it should set "
+           "MDCR_EL3.EnPM2, as TF-A does from 2.13",
+           fault_describe(&fault).text);
 }
 
-CASE_WITH(&armv8_driver, CASE_NEEDS_NO_COUNTS, firmware, flags,
+CASE_WITH(&armv8_driver, CASE_NEEDS_NO_COUNTS | CASE_ONLY_REPORTS, firmware, flags,
           "which flags and enables were set at entry, where Arm resets them to UNKNOWN")
 {
     uint64_t overflowed = pmu->saved[SAVED_PMOVS].value & pmu->present;

@@ -13,6 +13,7 @@ static void expect_all(const struct pmu *pmu, uint64_t counters, uint64_t expect
 
 ARMV8_CASE(count, software_increment, "each bit of PMSWINC_EL0 adds one to its own counter")
 {
+    case_rule(software_increment);
     uint64_t counters = start_software_counters(pmu, 1);
 
     for_each_bit(counter, counters)
@@ -24,6 +25,7 @@ ARMV8_CASE(count, software_increment, "each bit of PMSWINC_EL0 adds one to its o
 
 ARMV8_CASE(control, software_increment, "PMSWINC_EL0 obeys the enables and the chosen event")
 {
+    case_rule(software_increment);
     uint64_t counters = start_software_counters(pmu, 1);
 
     sysreg_write(PMCNTENCLR_EL0, counters);
@@ -46,6 +48,7 @@ ARMV8_CASE(control, software_increment, "PMSWINC_EL0 obeys the enables and the c
 
 ARMV8_CASE(filter, software_increment, "PMSWINC_EL0 counts nothing at a level that is filtered out")
 {
+    case_rule(software_increment);
     uint64_t counters = start_software_counters(pmu, 1);
 
     for_each_bit(counter, counters)
@@ -57,6 +60,7 @@ ARMV8_CASE(filter, software_increment, "PMSWINC_EL0 counts nothing at a level th
 ARMV8_CASE(overflow, pmcr_lp,
            "event counters overflow from bit 31, or with PMCR_EL0.LP from bit 63")
 {
+    case_rule(overflow_bit);
     uint64_t counters = start_software_counters(pmu, 1);
 
     for_each_bit(counter, counters) {
@@ -96,6 +100,7 @@ static void wrap_by_increment(uint32_t counter)
 
 ARMV8_CASE(count, chain, "CHAIN counts each overflow of the counter below, by any event")
 {
+    case_rule(chain_counts_overflows);
     struct work work = work_at(cpu_level(), workload_plain.run, CHAIN_ITERATIONS);
     uint64_t lows = start_chains(pmu, SW_INCR);
     struct counts counts;
@@ -121,6 +126,7 @@ ARMV8_CASE(control, chain, "CHAIN counts only while it is chosen and enabled, ev
     uint32_t low = first_of(start_chains(pmu, SW_INCR));
     uint32_t high = low + 1;
 
+    case_rule(chain_counts_overflows);
     sysreg_write(PMCNTENCLR_EL0, BIT(high));
     wrap_by_increment(low);
     expect_value(pmu, high, HIGH_VALUE, "from a disabled CHAIN counter");
@@ -143,6 +149,7 @@ ARMV8_CASE(control, chain, "CHAIN counts only while it is chosen and enabled, ev
 
 ARMV8_CASE(overflow, chain, "each half of a chained pair sets its own overflow flag")
 {
+    case_rule(chain_counts_overflows);
     uint64_t lows = start_chains(pmu, SW_INCR);
 
     for_each_bit(low, lows) {

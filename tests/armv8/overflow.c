@@ -79,6 +79,7 @@ ARMV8_CASE(overflow, line_flag, "the interrupt rises and falls with the overflow
 {
     uint32_t counter = first_of(pmu->present);
 
+    case_rule(interrupt_is_a_level);
     check_follows(listen_to(pmu, counter), counter, FLAG);
 }
 
@@ -88,6 +89,7 @@ ARMV8_CASE(overflow, line_pminten,
     uint32_t counter = first_of(pmu->present);
     struct listener *listener = listen_to(pmu, counter);
 
+    case_rule(interrupt_is_a_level);
     check_held_back(listener, counter, INTERRUPT_ENABLE);
     check_follows(listener, counter, INTERRUPT_ENABLE);
 }
@@ -96,6 +98,7 @@ ARMV8_CASE(overflow, line_needs_e, "no flag interrupts while PMCR_EL0.E is clear
 {
     uint32_t counter = first_of(pmu->present);
 
+    case_rule(interrupt_is_a_level);
     check_held_back(listen_to(pmu, counter), counter, PMCR_ENABLE);
 }
 
@@ -103,6 +106,7 @@ ARMV8_CASE(overflow, line_follows_e, "the interrupt rises and falls with PMCR_EL
 {
     uint32_t counter = first_of(pmu->present);
 
+    case_rule(interrupt_is_a_level);
     check_follows(listen_to(pmu, counter), counter, PMCR_ENABLE);
 }
 
@@ -112,6 +116,7 @@ ARMV8_CASE(overflow, line_hpme,
     uint32_t counter = first_of(reserve_counters(pmu));
     struct listener *listener = listen_to(pmu, counter);
 
+    case_rule(reserved_counters_obey_el2);
     check_held_back(listener, counter, HYP_ENABLE);
     sysreg_update(PMCR_EL0, PMCR_E, 0);
     check_follows(listener, counter, HYP_ENABLE);
@@ -121,6 +126,7 @@ ARMV8_CASE(overflow, line_stopped, "a flag interrupts although its counter is di
 {
     struct listener *listener = listener_open(pmu, ROUTE_IRQ);
 
+    case_rule(interrupt_is_a_level);
     for_each_bit(counter, pmu->present) {
         set_condition(INTERRUPT_ENABLE, counter, true);
         set_condition(FLAG, counter, true);
@@ -141,6 +147,7 @@ ARMV8_CASE(overflow, line_level, "the interrupt comes again until its flag is cl
     uint32_t counter = first_of(pmu->present);
     struct listener *listener = listen_to(pmu, counter);
 
+    case_rule(interrupt_is_a_level);
     if (is_edge_triggered())
         case_skip("firmware describes the interrupt as edge-triggered");
     listener->on_interrupt = acknowledge_late;
@@ -151,6 +158,7 @@ ARMV8_CASE(overflow, line_level, "the interrupt comes again until its flag is cl
 
 ARMV8_CASE(overflow, software_increment, "a wrap by SW_INCR interrupts once, on every counter")
 {
+    case_rule(overflow_interrupts);
     uint64_t counters = start_software_counters(pmu, 1);
     struct listener *listener = listener_open(pmu, ROUTE_IRQ);
 
@@ -166,6 +174,7 @@ ARMV8_CASE(overflow, software_increment, "a wrap by SW_INCR interrupts once, on 
 ARMV8_CASE(overflow, pmcr_lc,
            "the cycle counter overflows from bit 31, or with PMCR_EL0.LC from bit 63")
 {
+    case_rule(overflow_bit);
     program_plainly(pmu, ARMV8_CYCLE_COUNTER, need_event(pmu, EVENT_CYCLES));
     check_overflow_bit(pmu, ARMV8_CYCLE_COUNTER, true, "with PMCR_EL0.LC set");
     if (!has_short_cycle_counter())

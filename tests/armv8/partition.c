@@ -49,6 +49,7 @@ ARMV8_CASE(control, hpmn_number, "EL1 reads MDCR_EL2.HPMN as PMCR_EL0.N, and EL2
 {
     uint32_t first = first_of(reserve_counters(pmu));
 
+    case_rule(hpmn_hides_counters);
     run_at_el1(guest_reads_pmcr, 0);
     expect_register("PMCR_EL0.N", PMCR_N(guest_reading[0]), first, "in EL1, from MDCR_EL2.HPMN");
     expect_register("PMCR_EL0.N", PMCR_N(sysreg_read(PMCR_EL0)),
@@ -68,6 +69,7 @@ ARMV8_CASE(control, hpmn_bits, "EL1 cannot see, set or clear a reserved counter'
     uint64_t reserved = reserve_counters(pmu);
     uint64_t own = pmu->present & ~reserved;
 
+    case_rule(hpmn_hides_counters);
     run_at_el1(guest_sets, pmu->present);
     expect_bits(own, "after EL1 set bits that MDCR_EL2.HPMN reserves");
     guest_sets(pmu->present);
@@ -79,6 +81,7 @@ ARMV8_CASE(control, hpmn_bits, "EL1 cannot see, set or clear a reserved counter'
 
 ARMV8_CASE(control, hpmn_reset, "PMCR_EL0.P zeroes reserved counters from EL2, but not from EL1")
 {
+    case_rule(hpmn_hides_counters);
     uint64_t reserved = reserve_counters(pmu);
     uint64_t counters = need_event_counters(pmu, 2);
 
@@ -96,6 +99,7 @@ ARMV8_CASE(control, hpmn_reset, "PMCR_EL0.P zeroes reserved counters from EL2, b
 ARMV8_CASE(control, hpmn_increment,
            "PMSWINC_EL0 reaches reserved counters from EL2, but not from EL1")
 {
+    case_rule(hpmn_hides_counters);
     uint64_t reserved = reserve_counters(pmu);
     uint64_t counters = start_software_counters(pmu, 2);
 
@@ -108,6 +112,7 @@ ARMV8_CASE(control, hpmn_increment,
 
 ARMV8_CASE(control, hpme, "MDCR_EL2.HPME runs the reserved counters, and PMCR_EL0.E the rest")
 {
+    case_rule(reserved_counters_obey_el2);
     uint64_t reserved = reserve_counters(pmu);
     uint64_t counters = start_all(pmu);
 
@@ -124,9 +129,10 @@ static void expect_to_count_el1(struct pmu *pmu, uint64_t counters, const char *
 {
     uint64_t still = counters & ~counters_moving(pmu, counters, LEVEL_KERNEL);
 
-    for_each_bit(counter, still)
-        case_fail("counter %u: expected it to count EL1 with %s set, but %s stands still", counter,
-                  control, pmu_describe(pmu, counter).text);
+    for_each_bit(counter, counters)
+        expect(!(still & BIT(counter)),
+               "counter %u: expected it to count EL1 with %s set, but %s stands still", counter,
+               control, pmu_describe(pmu, counter).text);
 }
 
 ARMV8_CASE(control, hpmd, "MDCR_EL2.HPMD keeps EL2 out of EL1's counters; of cycles only with DP")
@@ -134,6 +140,7 @@ ARMV8_CASE(control, hpmd, "MDCR_EL2.HPMD keeps EL2 out of EL1's counters; of cyc
     uint64_t reserved = reserve_counters(pmu);
     uint64_t counters;
 
+    case_rule(el2_prohibits_counting);
     need_version(pmu, PMUV3P1, "MDCR_EL2.HPMD");
     counters = start_all(pmu);
     sysreg_update(MDCR_EL2, 0, MDCR_EL2_HPMD);
@@ -148,6 +155,7 @@ ARMV8_CASE(control, hccd, "MDCR_EL2.HCCD keeps EL2 out of the cycle counter alon
 {
     uint64_t counters;
 
+    case_rule(el2_prohibits_counting);
     need_el2();
     need_version(pmu, PMUV3P5, "MDCR_EL2.HCCD");
     counters = start_all(pmu);
@@ -161,6 +169,7 @@ ARMV8_CASE(overflow, hlp, "MDCR_EL2.HLP, not PMCR_EL0.LP, sets where reserved co
 {
     uint32_t counter = first_of(reserve_counters(pmu));
 
+    case_rule(overflow_bit);
     need_version(pmu, PMUV3P5, "MDCR_EL2.HLP");
     start_software_counters(pmu, 2);
     check_overflow_bit(pmu, counter, false, "with MDCR_EL2.HLP clear and PMCR_EL0.LP set");
@@ -175,6 +184,7 @@ ARMV8_CASE(control, hpmfzo, "MDCR_EL2.HPMFZO freezes the reserved counters on th
     uint64_t reserved = reserve_counters(pmu);
     uint64_t counters;
 
+    case_rule(reserved_counters_obey_el2);
     need_version(pmu, PMUV3P7, "MDCR_EL2.HPMFZO");
     sysreg_update(MDCR_EL2, 0, MDCR_EL2_HPMFZO);
     if (!(sysreg_read(MDCR_EL2) & MDCR_EL2_HPMFZO))

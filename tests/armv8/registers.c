@@ -33,6 +33,7 @@ static bool expect_pair(struct pair_values values, uint64_t expected, const char
 ARMV8_CASE(registers, set_and_clear,
            "each set and clear pair acts on the ones written, and reads alike")
 {
+    case_rule(set_and_clear_pairs);
     for (size_t at = 0; at < ARRAY_SIZE(pairs); at++) {
         uint64_t held = 0;
         bool right = true;
@@ -55,6 +56,7 @@ ARMV8_CASE(registers, absent_bits, "the bits of counters past PMCR_EL0.N read 0 
 {
     uint64_t absent = UINT32_MAX & ~pmu->present;
 
+    case_rule(set_and_clear_pairs);
     if (!absent)
         case_skip("all 31 event counters exist");
     for (size_t at = 0; at < ARRAY_SIZE(pairs); at++) {
@@ -65,6 +67,7 @@ ARMV8_CASE(registers, absent_bits, "the bits of counters past PMCR_EL0.N read 0 
 
 ARMV8_CASE(registers, pmselr, "PMSELR_EL0 reaches the same registers as direct access")
 {
+    case_rule(aliases_agree);
     uint64_t counters = need_event_counters(pmu, 1);
 
     for_each_bit(counter, counters) {
@@ -92,6 +95,7 @@ ARMV8_CASE(registers, pmcr, "PMCR_EL0's identity is read-only, and P and C read 
 {
     uint64_t before = sysreg_read(PMCR_EL0);
 
+    case_rule(read_only_registers);
     sysreg_write(PMCR_EL0, before ^ PMCR_IDENTITY);
     /* With PMUv3p7, IMP may be 0, and IDCODE is then RES0, which may hold what is written. */
     expect_sysreg(PMCR_EL0, PMCR_IDENTITY & ~(field(before, 31, 24) ? 0 : UINT64_C(0xff0000)),
@@ -110,6 +114,7 @@ ARMV8_CASE(registers, event_type,
                        (el3_exists() ? PMEVTYPER_SECURE_FILTERS : 0);
     uint64_t kept;
 
+    case_rule(selector_holds_value);
     for_each_bit(counter, pmu->present & UINT32_MAX) {
         for_each_bit(bit, filters) {
             uint64_t type = BIT(bit) | (counter == ARMV8_CYCLE_COUNTER ? 0 : CPU_CYCLES);
@@ -133,6 +138,7 @@ ARMV8_CASE(registers, event_type,
 
 ARMV8_CASE(registers, required_events, "PMCEID offers the events that the architecture requires")
 {
+    case_rule(required_events);
     const struct {
         uint32_t code;
         const char *name;

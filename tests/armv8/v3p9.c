@@ -21,6 +21,7 @@ ARMV8_CASE(control, pmzr, "each bit of PMZR_EL0 zeroes its own counter")
 {
     uint64_t kept = prepare(pmu, "PMZR_EL0");
 
+    case_rule(pmzr_zeroes_counters);
     for_each_bit(zeroed, pmu->present) {
         sysreg_write(PMZR_EL0, BIT(zeroed));
         kept &= ~BIT(zeroed);
@@ -49,6 +50,7 @@ ARMV8_CASE(control, pmuacr, "with PMUSERENR_EL0.UEN, EL0 reaches only the counte
     struct work work = work_at(LEVEL_USER, read_and_write, VALUE + 1);
     uint64_t counters = prepare(pmu, "PMUACR_EL1");
 
+    case_rule(user_access_control);
     saved = sysreg_read(PMUACR_EL1);
     case_defer(restore_pmuacr, &saved);
     sysreg_write(PMUSERENR_EL0, PMUSERENR_UEN);

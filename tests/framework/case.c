@@ -27,6 +27,7 @@ static struct current_case {
         uint32_t failures, known_failures;
     } checked[RULES_PER_CASE];
     uint32_t checked_count;
+    bool met_foreign_rule; /* one with no source for this PMU */
     uint32_t failures, known_failures, failures_not_shown;
     const char *erratum;      /* from case_expect_failure() */
     const char *known_reason; /* of the last known failure */
@@ -50,12 +51,35 @@ void case_set_rule(const struct rule *rule)
     current.rule = rule;
 }
 
+static bool source_applies(const struct rule_source *source)
+{
+    const struct pmu_driver *driver = cpu_at_work()->pmu.driver;
+
+    return !driver || source->families & driver->family;
+}
+
+static bool rule_applies(const struct rule *rule)
+{
+    const struct rule_source *source = rule->sources;
+
+    while (source->text && !source_applies(source))
+        source++;
+    return source->text;
+}
+
+/* NULL where the rule promises nothing. */
 static struct checked_rule *note_check(const struct rule *rule)
 {
     rule = rule ? rule : current.rule;
+    if (!rule)
+        case_error("it makes a check before it names a rule with case_rule()");
     for (uint32_t at = 0; at < current.checked_count; at++) {
         if (current.checked[at].rule == rule)
             return &current.checked[at];
+    }
+    if (!rule_applies(rule)) {
+        current.met_foreign_rule = true;
+        return NULL;
     }
     if (current.checked_count == RULES_PER_CASE)
         case_error("it checks more than %u rules", RULES_PER_CASE);
@@ -75,7 +99,7 @@ static bool item_lists(const char *item, const struct rule *rule)
 
     if (!colon)
         return case_matches(item, current.home, current.test);
-    return rule && glob_match(colon + 1, rule->id) &&
+    return glob_match(colon + 1, rule->id) &&
            case_matches(phrase("%.*s", (int)(colon - item), item).text, current.home, current.test);
 }
 
@@ -90,14 +114,12 @@ static bool is_listed(const struct rule *rule)
 
 static void announce(const struct rule *rule, bool with_sources)
 {
-    const struct pmu_driver *driver = cpu_at_work()->pmu.driver;
-
-    if (!rule || rule == current.last_announced)
+    if (rule == current.last_announced)
         return;
     current.last_announced = rule;
     publish(RESULT_RULE, .rule = rule);
     for (const struct rule_source *source = rule->sources; with_sources && source->text; source++) {
-        if (!driver || source->families & driver->family)
+        if (source_applies(source))
             publish_text(RESULT_SOURCE, NULL, "%s%s", source->text,
                          source->second_hand ? " (second-hand)" : "");
     }
@@ -106,12 +128,18 @@ static void announce(const struct rule *rule, bool with_sources)
 void case_fail_rule(const struct rule *rule, const char *pattern, ...)
 {
     struct checked_rule *checked = note_check(rule);
-    bool first = !checked->failures && !checked->known_failures;
-    bool known = !settings.strict && (current.erratum || is_listed(checked->rule));
     char text[400];
     char line[sizeof(text) + 16];
+    bool first;
+    bool known;
 
     FORMAT_INTO(text, pattern);
+    if (!checked) {
+        run_note("%s%s; nothing promises that on this PMU", whereabouts().text, text);
+        return;
+    }
+    first = !checked->failures && !checked->known_failures;
+    known = !settings.strict && (current.erratum || is_listed(checked->rule));
     if (known)
         current.known_reason = current.erratum ? current.erratum : "listed in known=";
     ++*(known ? &current.known_failures : &current.failures);
@@ -236,7 +264,7 @@ static void run_body(void *unused)
     if (test->flags & CASE_RISKY && !settings.risky)
         case_skip("this can stop a machine beyond recovery, so it needs the option risky");
     if (pmu->driver && !pmu->alive && !(test->flags & CASE_NEEDS_NO_COUNTS))
-        case_fail("expected %s to count, but no counter moves", pmu->description);
+        fail_rule(counters_count, "expected %s to count, but no counter moves", pmu->description);
     else
         test->function(pmu);
 }
@@ -328,9 +356,10 @@ static void clean_up(void *unused)
 
     (void)unused;
     if (access_faulted(&fault))
-        case_fail("expected no fault, but %s", fault_describe(&fault).text);
+        fail_rule(registers_accessible, "expected no fault, but %s", fault_describe(&fault).text);
     if (cpu->storm)
-        case_fail("expected the interrupts to end, but they kept coming until they were masked");
+        fail_rule(interrupt_comes_once,
+                  "expected the interrupts to end, but they kept coming until they were masked");
     for (uint32_t left = tested->deferred_count; left--;)
         run_guarded(tested->deferred[left].cleanup, tested->deferred[left].argument);
     run_guarded(reset_hardware, &tested->pmu);
@@ -353,7 +382,7 @@ static bool passed_what_is_listed(void)
         if (is_listed(current.checked[at].rule))
             return true;
     }
-    return is_listed(NULL);
+    return false;
 }
 
 static enum verdict judge(void)
@@ -368,9 +397,27 @@ static enum verdict judge(void)
     }
     if (current.skipped)
         return VERDICT_SKIP;
-    if (passed_what_is_listed())
-        return VERDICT_UNEXPECTED_PASS;
-    return current.test->flags & CASE_ONLY_REPORTS ? VERDICT_REPORT : VERDICT_PASS;
+    if (current.test->flags & CASE_ONLY_REPORTS)
+        return VERDICT_REPORT;
+    if (current.checked_count)
+        return passed_what_is_listed() ? VERDICT_UNEXPECTED_PASS : VERDICT_PASS;
+    if (current.test->flags & CASE_MAY_ONLY_REPORT || current.met_foreign_rule)
+        return VERDICT_REPORT;
+    format(current.reason, sizeof(current.reason), "it checked nothing");
+    return VERDICT_ERROR;
+}
+
+static void publish_checked_rules(void)
+{
+    char ids[240] = "";
+
+    for (uint32_t at = 0; at < current.checked_count; at++) {
+        format_append(ids, sizeof(ids), "%s%s", *ids ? " " : "", current.checked[at].rule->id);
+        if (at + 1 == current.checked_count || strlen(ids) > sizeof(ids) / 2) {
+            publish(RESULT_CHECKED, .text = ids);
+            ids[0] = '\0';
+        }
+    }
 }
 
 enum verdict case_run(const struct test_case *test, struct tested_cpu *cpu)
@@ -397,6 +444,9 @@ enum verdict case_run(const struct test_case *test, struct tested_cpu *cpu)
     if (current.failures_not_shown)
         run_note("and %u more failures", current.failures_not_shown);
     verdict = judge();
+    if (verdict == VERDICT_FAIL || verdict == VERDICT_ERROR)
+        publish_text(RESULT_RERUN, NULL, "run=%s%s", name.text, settings_for_rerun);
+    publish_checked_rules();
     publish(RESULT_CASE_END, .name = name.text, .verdict = verdict, .text = current.reason);
     return verdict;
 }

@@ -1,5 +1,6 @@
 /*
  * Writing a case. It starts with the PMU reset and interrupts masked, names a rule, and checks it.
+ * A rule with no source for the PMU at hand promises nothing there, so its failures are notes.
  * The runner cleans up, however the case ends.
  */
 #pragma once
@@ -20,6 +21,8 @@ enum case_flag {
     CASE_REPORTS_ABSENT_CPUS = 1 << 3,
     /* Measures, and promises nothing: where it does not fail, it is a report and not a pass. */
     CASE_ONLY_REPORTS = 1 << 4,
+    /* The same on a machine that gives it nothing to check. For any other case that is an ERROR. */
+    CASE_MAY_ONLY_REPORT = 1 << 5,
 };
 
 struct test_case {

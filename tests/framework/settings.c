@@ -1,3 +1,4 @@
 #include "tests/framework/settings.h"
 
 struct options settings;
+char settings_for_rerun[400];

@@ -4,3 +4,6 @@
 #include "lib/options.h"
 
 extern struct options settings;
+
+/* Those that shape a verdict and are not at their defaults, each after a space. */
+extern char settings_for_rerun[400];

@@ -13,6 +13,7 @@ CASE_WITH(&intel_driver, CASE_RISKY | CASE_NEEDS_NO_COUNTS, branch, debugctl,
     struct fault fault;
     uint64_t after;
 
+    case_rule(debugctl_lbr_ignored);
     msr_write(IA32_DEBUGCTL, before | DEBUGCTL_LBR);
     if (!intel_has_arch_lbr() && access_faulted(&fault))
         case_skip("no model-specific LBR is promised, and %s", fault_describe(&fault).text);

@@ -51,6 +51,7 @@ CASE_FOR(intel_driver, count, transactions,
     uint64_t counters = need_counters(pmu, COUNTER_GENERAL) & low_bits(4);
     uint32_t features = cpuid(7, 0).ebx;
 
+    case_rule(transaction_filter);
     if (!(features & (CPUID_7_EBX_HLE | CPUID_7_EBX_RTM)))
         case_skip("this CPU has no TSX");
     for_each_bit(counter, counters)
@@ -73,6 +74,7 @@ CASE_FOR(intel_driver, overflow, negative_write,
     struct listener *listener = listener_open(pmu, ROUTE_IRQ);
     struct gate gate;
 
+    case_rule(interrupt_needs_overflow);
     program_interrupting(pmu, counter);
     pmu_gate(pmu, BIT(counter), &gate);
     gate_open(&gate);

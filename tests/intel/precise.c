@@ -21,7 +21,8 @@ struct pebs *need_pebs(struct pmu *pmu)
     if (!precise_probe(pmu, &description))
         case_skip("%s", description.text);
     if (access_faulted(&fault)) {
-        case_fail("expected %s to work, but %s", description.text, fault_describe(&fault).text);
+        fail_rule(registers_accessible, "expected %s to work, but %s", description.text,
+                  fault_describe(&fault).text);
         case_end();
     }
     if (!pebs_open(&pebs, pmu))
@@ -74,8 +75,10 @@ bool expect_records(struct pebs *pebs, const struct pebs_setup *setup, enum leve
     for (uint32_t attempt = 0; attempt < ATTEMPTS; attempt++) {
         pebs_program(pebs, setup);
         precise_run(pebs, level, events_for_records(setup));
-        if (pebs_bytes() == expected * pebs->record_size)
+        if (pebs_bytes() == expected * pebs->record_size) {
+            case_pass_rule(NULL);
             return true;
+        }
     }
     case_fail("counter %u: expected %u records of %lu bytes from %lu %s in %s, but the PEBS index "
               "moved by %lu bytes (%s)",
@@ -134,6 +137,7 @@ CASE_FOR(intel_driver, precise, records, "each period leaves one record of the f
 {
     struct pebs *pebs = need_pebs(pmu);
 
+    case_rule(sample_per_period);
     check_records(pebs, false, check_layout);
     case_measure((int64_t)pebs->record_size, "bytes", "precise.record_size");
     expect(pebs_rest_is_untouched(), "expected nothing to be written past the PEBS index (%s)",
@@ -158,6 +162,7 @@ CASE_FOR(intel_driver, precise, counters,
 {
     struct pebs *pebs = need_pebs(pmu);
 
+    case_rule(sample_layout);
     if (pebs->format < PEBS_FORMAT_STATUS)
         case_skip("PEBS format 0 has no counter bits");
     check_records(pebs, true, check_counter_bits);
@@ -189,6 +194,7 @@ CASE_FOR(intel_driver, precise, eventing_ip, "EventingIP is an instruction that 
 {
     struct pebs *pebs = need_pebs(pmu);
 
+    case_rule(sample_names_instruction);
     if (pebs->format < PEBS_FORMAT_EVENTING_IP)
         case_skip("PEBS format %u has no EventingIP", pebs->format);
     check_records(pebs, false, check_eventing_ip);
@@ -217,6 +223,7 @@ CASE_FOR(intel_driver, precise, reload, "a record reloads its counter from the D
 {
     struct pebs *pebs = need_pebs(pmu);
 
+    case_rule(sample_reloads_counter);
     need_precise_event(pebs);
     if (pebs->branches.counters)
         check_reload(pebs, &pebs->branches);
@@ -230,6 +237,7 @@ CASE_FOR(intel_driver, precise, full, "a full buffer takes no more records")
     struct pebs *pebs = need_pebs(pmu);
     struct pebs_setup setup = precise_setup(need_precise_event(pebs));
 
+    case_rule(sample_buffer_limit);
     setup.capacity = PRECISE_RECORDS / 2;
     pebs_program(pebs, &setup);
     precise_run(pebs, cpu_level(), events_for_records(&setup));
@@ -245,6 +253,7 @@ CASE_FOR(intel_driver, precise, level_filter, "records come only from the rings 
     struct pebs *pebs = need_pebs(pmu);
     struct pebs_setup setup = precise_setup(need_precise_event(pebs));
 
+    case_rule(level_filter);
     case_expect_failure(pmu_erratum(pmu, SYMPTOM_PEBS_IGNORES_RING));
     for_each_bit(counted, cpu_levels()) {
         setup.levels = level_bit((enum level)counted);
@@ -284,6 +293,7 @@ CASE_FOR(intel_driver, precise, threshold, "the record that reaches the threshol
     struct pebs_setup setup = precise_setup(need_precise_event(pebs));
     struct threshold_watch watch = {.pebs = pebs};
 
+    case_rule(sample_threshold_interrupts);
     need_route(ROUTE_IRQ);
     setup.threshold = THRESHOLD;
     pebs_program(pebs, &setup);

@@ -43,6 +43,7 @@ static void check_groups(struct pebs *pebs, const struct pmu_event *event, uint6
 
 CASE_FOR(intel_driver, precise, groups, "an adaptive record holds the groups that were asked for")
 {
+    case_rule(sample_layout);
     static const uint64_t choices[] = {0,         PEBS_MEMORY_INFO, PEBS_GPRS,
                                        PEBS_XMMS, LBR_GROUP,        ALL_GROUPS};
     struct pebs *pebs = need_groups(pmu);
@@ -54,6 +55,7 @@ CASE_FOR(intel_driver, precise, groups, "an adaptive record holds the groups tha
 
 CASE_FOR(intel_driver, precise, basic, "without its adaptive bit, a counter writes basic records")
 {
+    case_rule(sample_layout);
     struct pebs *pebs = need_groups(pmu);
 
     need_precise_event(pebs);
@@ -99,6 +101,7 @@ static void check_lbr_group(struct pebs *pebs, const struct recorder *running)
 /* A guest that has no LBR must still not find its host's branches there (CVE-2024-26992). */
 CASE_FOR(intel_driver, precise, lbr_group, "the LBR group holds our own branches, or none")
 {
+    case_rule(sample_layout);
     struct pebs *pebs = need_groups(pmu);
     struct recorder *recorder = open_recorder(pmu);
 

@@ -100,6 +100,7 @@ CASE_FOR(intel_driver, precise, skid_instructions,
 {
     struct pebs *pebs = need_pebs(pmu);
 
+    case_rule(sample_per_period);
     measure_distance(pebs, &pebs->instructions);
 }
 
@@ -108,5 +109,6 @@ CASE_FOR(intel_driver, precise, skid_branches,
 {
     struct pebs *pebs = need_pebs(pmu);
 
+    case_rule(sample_per_period);
     measure_distance(pebs, &pebs->branches);
 }

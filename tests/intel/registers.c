@@ -26,6 +26,7 @@ CASE_FOR(intel_driver, registers, sign_extension, "IA32_PMCx takes 32 bits and e
 {
     static const uint64_t values[] = {0x7fffffff, 0x80000000, 0xff0123456789, 0x1289abcdef};
 
+    case_rule(legacy_write_extends_sign);
     for_each_bit(counter, need_legacy_general(pmu)) {
         for (size_t at = 0; at < ARRAY_SIZE(values); at++) {
             uint64_t expected = (uint64_t)(int32_t)values[at] & pmu->counters[counter].mask;
@@ -41,6 +42,7 @@ CASE_FOR(intel_driver, registers, sign_extension, "IA32_PMCx takes 32 bits and e
 CASE_FOR(intel_driver, registers, full_width,
          "IA32_A_PMCx takes every bit of a counter and no more")
 {
+    case_rule(counter_holds_value);
     if (!(pmu->capabilities & PERF_CAPABILITIES_FW_WRITE))
         case_skip("IA32_PERF_CAPABILITIES offers no full-width writes");
     for_each_bit(counter, need_legacy_general(pmu)) {
@@ -59,6 +61,7 @@ CASE_FOR(intel_driver, registers, full_width,
 
 CASE_FOR(intel_driver, registers, version_6_aliases, "version 6's registers alias the older ones")
 {
+    case_rule(aliases_agree);
     need_version(pmu, 6, "the range from MSR 0x1900");
     for_each_bit(index, pmu->present & (low_bits(LEGACY_GENERAL) | low_bits(LEGACY_FIXED)
                                                                        << INTEL_FIRST_FIXED)) {
@@ -89,18 +92,23 @@ static void expect_absent(uint32_t msr, const char *name, uint32_t number)
 CASE_FOR(intel_driver, registers, absent, "the registers of counters that CPUID leaves out fault")
 {
     const char *erratum = pmu_erratum(pmu, SYMPTOM_UNLISTED_COUNTERS);
+    /* KVM answers for the first two, which older software assumes. */
+    uint64_t general = ~pmu->present & low_bits(LEGACY_GENERAL) & ~low_bits(2);
+    uint64_t fixed = ~pmu->present >> INTEL_FIRST_FIXED & low_bits(LEGACY_FIXED);
 
+    case_rule(absent_counters_fault);
     if (erratum)
         case_skip("%s", erratum);
-    /* KVM answers for the first two, which older software assumes. */
-    for_each_bit(number, ~pmu->present & low_bits(LEGACY_GENERAL) & ~low_bits(2)) {
+    if (!general && !fixed)
+        case_skip("CPUID offers every counter that has an architectural address");
+    for_each_bit(number, general) {
         expect_absent(IA32_PMC0, "IA32_PMC", number);
         expect_absent(IA32_PERFEVTSEL0, "IA32_PERFEVTSEL", number);
         expect_rdpmc_to_fault(number, "a general counter that CPUID does not offer");
         if (pmu->version >= 2)
             expect_write_to_fault(IA32_PERF_GLOBAL_CTRL, BIT(number), "IA32_PERF_GLOBAL_CTRL");
     }
-    for_each_bit(number, ~pmu->present >> INTEL_FIRST_FIXED & low_bits(LEGACY_FIXED)) {
+    for_each_bit(number, fixed) {
         expect_absent(IA32_FIXED_CTR0, "IA32_FIXED_CTR", number);
         expect_rdpmc_to_fault(RDPMC_FIXED | number, "a fixed counter that CPUID does not offer");
         if (pmu->version < 2)
@@ -113,6 +121,7 @@ CASE_FOR(intel_driver, registers, absent, "the registers of counters that CPUID 
 
 CASE_FOR(intel_driver, registers, rdpmc_fast, "RDPMC has no fast mode on an architectural PMU")
 {
+    case_rule(rdpmc_has_no_fast_mode);
     for_each_bit(counter, pmu->present)
         expect_rdpmc_to_fault((uint32_t)(pmu->counters[counter].reader | RDPMC_FAST),
                               "which sets ECX bit 31");
@@ -120,6 +129,7 @@ CASE_FOR(intel_driver, registers, rdpmc_fast, "RDPMC has no fast mode on an arch
 
 CASE_FOR(intel_driver, registers, reserved, "setting a reserved bit of a control register faults")
 {
+    case_rule(reserved_bits_fault);
     for_each_bit(counter, pmu_counters_of_kind(pmu, COUNTER_GENERAL))
         expect_write_to_fault(pmu->counters[counter].control_register, BIT(63),
                               phrase("IA32_PERFEVTSEL%u", counter).text);
@@ -131,6 +141,7 @@ CASE_FOR(intel_driver, registers, reserved, "setting a reserved bit of a control
 
 CASE_FOR(intel_driver, registers, read_only, "writing a read-only register faults")
 {
+    case_rule(read_only_registers);
     need_version(pmu, 2, "IA32_PERF_GLOBAL_STATUS");
     expect_write_to_fault(IA32_PERF_GLOBAL_STATUS, 1, "IA32_PERF_GLOBAL_STATUS");
     if (cpuid(1, 0).ecx & CPUID_1_ECX_PDCM)
@@ -141,12 +152,14 @@ CASE_FOR(intel_driver, registers, read_only, "writing a read-only register fault
 
 CASE_FOR(intel_driver, registers, status_set, "IA32_PERF_GLOBAL_STATUS_SET sets each flag")
 {
+    case_rule(status_can_be_set);
     need_version(pmu, 4, "IA32_PERF_GLOBAL_STATUS_SET");
     expect_flags_to_be_set_by(pmu, IA32_PERF_GLOBAL_STATUS_SET, "IA32_PERF_GLOBAL_STATUS_SET");
 }
 
 CASE_FOR(intel_driver, registers, in_use, "IA32_PERF_GLOBAL_INUSE shows what is programmed")
 {
+    case_rule(in_use_follows_selectors);
     /* The manual defines its bits for the first three fixed counters only. */
     uint64_t counters = pmu->present & low_bits(INTEL_FIRST_FIXED + 3);
 
@@ -178,6 +191,7 @@ CASE_FOR(intel_driver, registers, any_thread, "fixed counters refuse AnyThread i
     uint32_t general = first_of(need_counters(pmu, COUNTER_GENERAL));
     uint32_t fixed = first_of(need_counters(pmu, COUNTER_FIXED)) - INTEL_FIRST_FIXED;
 
+    case_rule(any_thread_uniform);
     if (pmu->version >= 5)
         case_skip("AnyThread is deprecated from PMU version 5");
     expect(accepts(pmu->counters[general].control_register, EVTSEL_ANY) ||

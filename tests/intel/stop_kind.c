@@ -43,6 +43,7 @@ CASE_FOR(intel_driver, stop, branch_kind, "stop on the Nth indirect jump, by cou
     struct sampler sampler = {
         .pmu = pmu, .event = &inserts, .workload = &workload_one_indirect_jump};
 
+    case_rule(branches_exact);
     if (!is_haswell())
         case_skip("the event for LBR inserts is only relied on for Haswell");
     if (!field(pmu->capabilities, 5, 0))

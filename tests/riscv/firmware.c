@@ -31,6 +31,7 @@ static void check_interrupt(struct pmu *pmu, void *unused)
 CASE_WITH(&riscv_driver, CASE_ONCE, firmware, interrupt,
           "the overflow interrupt is delegated and really fires, on every hart")
 {
+    case_rule(firmware_names_interrupt);
     if (!machine.platform.sscofpmf)
         case_skip("%s", overflow_interrupt.unavailable(ROUTE_IRQ));
     case_on_every_cpu(check_interrupt, NULL);

@@ -24,6 +24,7 @@ CASE_FOR(riscv_driver, registers, scounteren, "U-mode reads a counter only if sc
 {
     uint32_t readable = 0;
 
+    case_rule(user_access_control);
     for_each_bit(counter, pmu->present) {
         const char *name = pmu->counters[counter].name;
         uint64_t bit = riscv_csr_bit(pmu, counter);
@@ -74,6 +75,7 @@ static bool counted_firmware(int64_t counted)
 
 CASE_FOR(riscv_driver, filter, sbi_machine, "SET_MINH keeps firmware's instructions out of a count")
 {
+    case_rule(level_filter);
     uint32_t counter = need_filtered_instructions(pmu);
     int64_t counted = count_calls(pmu, counter);
 
@@ -84,6 +86,7 @@ CASE_FOR(riscv_driver, filter, sbi_machine, "SET_MINH keeps firmware's instructi
 
 CASE_FOR(riscv_driver, count, ecall, "ECALL raises an exception, so it does not retire")
 {
+    case_rule(ecall_does_not_retire);
     uint32_t counter = need_filtered_instructions(pmu);
     int64_t counted = count_calls(pmu, counter);
 
@@ -97,6 +100,7 @@ CASE_FOR(riscv_driver, count, ecall, "ECALL raises an exception, so it does not 
 CASE_FOR(riscv_driver, filter, sbi_virtual,
          "SET_VSINH and SET_VUINH leave S-mode and U-mode counted")
 {
+    case_rule(level_filter);
     uint32_t counter = need_filtered_instructions(pmu);
 
     riscv_state(pmu)->counters[counter].flags |=
@@ -111,6 +115,7 @@ CASE_FOR(riscv_driver, filter, sbi_virtual,
 CASE_FOR(riscv_driver, overflow, sbi_spurious,
          "a counter that starts from zero, given or kept, does not overflow")
 {
+    case_rule(interrupt_needs_overflow);
     struct listener *listener = listener_open(pmu, ROUTE_IRQ);
     uint32_t counter = need_interrupting_counter(pmu);
 
@@ -129,6 +134,7 @@ CASE_FOR(riscv_driver, overflow, sbi_spurious,
 CASE_FOR(riscv_driver, overflow, after_counting,
          "a counter that has counted from half its range can still interrupt")
 {
+    case_rule(write_sets_period);
     struct listener *listener = listener_open(pmu, ROUTE_IRQ);
     uint32_t counter = need_interrupting_counter(pmu);
 
@@ -141,6 +147,7 @@ CASE_FOR(riscv_driver, overflow, after_counting,
 /* The period varies, so that some overflow falls in the very cycle of a write. */
 CASE_FOR(riscv_driver, overflow, sip_write, "an overflow during a write to sip still interrupts")
 {
+    case_rule(overflow_interrupts);
     struct listener *listener = listener_open(pmu, ROUTE_IRQ);
     uint32_t counter = need_interrupting_counter(pmu);
     struct work work = work_at(cpu_level(), write_sip, PERIOD / 4);

@@ -9,6 +9,7 @@
 CASE_WITH(&riscv_driver, CASE_NEEDS_NO_COUNTS, registers, sbi_info,
           "each counter is described with a counter CSR of its own, and no reserved bit")
 {
+    case_rule(sbi_describes_counters);
     uint64_t count = sbi_must(NUM_COUNTERS, 0);
     uint64_t seen = 0;
 
@@ -39,17 +40,20 @@ CASE_WITH(&riscv_driver, CASE_NEEDS_NO_COUNTS, registers, sbi_info,
 
 CASE_FOR(riscv_driver, registers, sbi_info_invalid, "there is no counter beyond the last")
 {
+    case_rule(sbi_describes_counters);
     expect_sbi(SBI_ERR_INVALID_PARAM, COUNTER_GET_INFO, riscv_state(pmu)->counter_count);
     expect_sbi(SBI_ERR_INVALID_PARAM, COUNTER_GET_INFO, UINT64_MAX);
 }
 
 CASE_FOR(riscv_driver, registers, sbi_wide_index, "a counter_idx is not cut to 32 bits")
 {
+    case_rule(sbi_describes_counters);
     expect_sbi(SBI_ERR_INVALID_PARAM, COUNTER_GET_INFO, BIT(32) + lowest_bit(pmu->present));
 }
 
 CASE_FOR(riscv_driver, registers, sbi_unknown_function, "an unassigned function is not supported")
 {
+    case_rule(sbi_refuses_unknown_function);
     sbi_expect(SBI_ERR_NOT_SUPPORTED, UNASSIGNED_FUNCTION, &(struct sbi_arguments){{0}}, NULL);
 }
 
@@ -78,16 +82,19 @@ static void expect_invalid_offset(struct pmu *pmu, uint64_t invalid)
 CASE_FOR(riscv_driver, registers, sbi_set_beyond,
          "a set that ends past the last counter is invalid")
 {
+    case_rule(sbi_refuses_invalid_set);
     expect_invalid_offset(pmu, riscv_state(pmu)->counter_count);
 }
 
 CASE_FOR(riscv_driver, registers, sbi_set_top_bit, "so is one whose mask reaches index 64 or more")
 {
+    case_rule(sbi_refuses_invalid_set);
     expect_invalid_offset(pmu, need_hardware_counter(pmu) + 63);
 }
 
 CASE_FOR(riscv_driver, registers, sbi_set_wraps, "so is one whose base and mask wrap around")
 {
+    case_rule(sbi_refuses_invalid_set);
     uint32_t counter = need_hardware_counter(pmu);
 
     expect_invalid_set(pmu, counter, UINT64_MAX, BIT(counter) << 1 | 1);
@@ -95,6 +102,7 @@ CASE_FOR(riscv_driver, registers, sbi_set_wraps, "so is one whose base and mask 
 
 CASE_FOR(riscv_driver, registers, sbi_set_hole, "so is one with an index that has no counter_info")
 {
+    case_rule(sbi_refuses_invalid_set);
     uint32_t counter = need_hardware_counter(pmu);
 
     for (uint32_t index = 0; index < MIN(riscv_state(pmu)->counter_count, 64); index++) {
@@ -108,6 +116,7 @@ CASE_FOR(riscv_driver, registers, sbi_set_hole, "so is one with an index that ha
 
 CASE_FOR(riscv_driver, registers, sbi_reserved_flags, "each reserved flag is an invalid parameter")
 {
+    case_rule(sbi_refuses_reserved_flags);
     uint32_t counter = need_hardware_counter(pmu);
 
     need_sbi_version(pmu, 3, "the duty to refuse reserved flags");
@@ -126,6 +135,7 @@ CASE_FOR(riscv_driver, registers, sbi_reserved_flags, "each reserved flag is an 
 
 CASE_FOR(riscv_driver, registers, sbi_match, "matching picks a counter of the set, at any base")
 {
+    case_rule(sbi_matches_within_set);
     uint64_t counters = need_hardware_counters(pmu);
 
     for_each_bit(first, counters) {
@@ -149,6 +159,7 @@ CASE_FOR(riscv_driver, registers, sbi_match_none,
 {
     uint64_t firmware = riscv_state(pmu)->firmware_counters;
 
+    case_rule(sbi_matches_within_set);
     for (enum counter_kind kind = 0; kind < COUNTER_KINDS; kind++) {
         uint32_t counter = lowest_bit(pmu_counters_of_kind(pmu, kind));
 
@@ -165,6 +176,7 @@ CASE_FOR(riscv_driver, registers, sbi_match_none,
 CASE_FOR(riscv_driver, registers, sbi_match_undefined,
          "no hardware counter takes an undefined event")
 {
+    case_rule(sbi_matches_within_set);
     expect_no_match(pmu->present, SBI_PMU_HW_NO_EVENT, "event_idx cannot be zero");
     expect_no_match(pmu->present, UNDEFINED_GENERAL_EVENT, "the code is undefined");
     expect_no_match(pmu->present, UNDEFINED_CACHE_OPERATION, "the operation is undefined");

@@ -49,6 +49,7 @@ CASE_FOR(riscv_driver, control, sbi_initial_value,
 {
     static const uint64_t patterns[] = {0x5555555555555555, 0xaaaaaaaaaaaaaaaa};
 
+    case_rule(sbi_starts_and_stops);
     for_each_bit(counter, need_hardware_counters(pmu) | one_of_each_kind(pmu)) {
         for (size_t at = 0; at < ARRAY_SIZE(patterns); at++) {
             uint64_t value = patterns[at] & pmu->counters[counter].mask;
@@ -62,6 +63,7 @@ CASE_FOR(riscv_driver, control, sbi_initial_value,
 
 CASE_FOR(riscv_driver, control, sbi_start_twice, "starting or stopping a counter twice is an error")
 {
+    case_rule(sbi_reports_state);
     for_each_bit(counter, one_of_each_kind(pmu)) {
         start_at(pmu, counter, middle_value(pmu, counter));
         expect_sbi(SBI_ERR_ALREADY_STARTED, COUNTER_START, counter, 1, 0);
@@ -76,6 +78,7 @@ CASE_FOR(riscv_driver, control, sbi_set, "a base and a mask start and stop exact
     uint32_t low;
     uint32_t high;
 
+    case_rule(sbi_starts_and_stops);
     configure_pair(pmu, &low, &high);
     sbi_must(COUNTER_START, low, 1 | BIT(high - low), 0);
     sbi_must(COUNTER_STOP, low, BIT(high - low), 0);
@@ -91,6 +94,7 @@ CASE_FOR(riscv_driver, control, sbi_set_partly,
 {
     uint32_t pair[2];
 
+    case_rule(sbi_reports_state);
     configure_pair(pmu, &pair[0], &pair[1]);
     for (uint32_t odd = 0; odd < 2; odd++) {
         uint64_t both = BIT(pair[0]) | BIT(pair[1]);
@@ -110,6 +114,7 @@ CASE_FOR(riscv_driver, control, sbi_stop_keeps, "stopping a counter keeps its ow
 {
     uint64_t counters = one_of_each_kind(pmu);
 
+    case_rule(sbi_starts_and_stops);
     for_each_bit(counter, counters)
         start_at(pmu, counter, middle_value(pmu, counter) / (1 + pmu->counters[counter].kind));
     for_each_bit(counter, counters) {
@@ -122,6 +127,7 @@ CASE_FOR(riscv_driver, control, sbi_stop_keeps, "stopping a counter keeps its ow
 
 CASE_FOR(riscv_driver, control, sbi_stop_holds, "a stopped counter stands still")
 {
+    case_rule(sbi_starts_and_stops);
     for_each_bit(counter, one_of_each_kind(pmu)) {
         fill(pmu, counter);
         expect(!moves(pmu, counter), "counter %u: expected it to stand still, but %s runs", counter,
@@ -133,6 +139,7 @@ CASE_FOR(riscv_driver, control, sbi_stop_holds, "a stopped counter stands still"
 CASE_FOR(riscv_driver, control, sbi_resume,
          "without SET_INIT_VALUE a counter goes on from its value")
 {
+    case_rule(sbi_starts_and_stops);
     for_each_bit(counter, one_of_each_kind(pmu)) {
         uint64_t value;
 
@@ -149,6 +156,7 @@ CASE_FOR(riscv_driver, control, sbi_resume,
 CASE_FOR(riscv_driver, control, sbi_clear_value,
          "CLEAR_VALUE zeroes a counter, and does not start it")
 {
+    case_rule(sbi_configuration_flags);
     for_each_bit(counter, one_of_each_kind(pmu)) {
         fill(pmu, counter);
         riscv_release(pmu, counter);
@@ -161,6 +169,7 @@ CASE_FOR(riscv_driver, control, sbi_clear_value,
 
 CASE_FOR(riscv_driver, control, sbi_auto_start, "AUTO_START starts a counter from the value it has")
 {
+    case_rule(sbi_configuration_flags);
     for_each_bit(counter, one_of_each_kind(pmu)) {
         fill(pmu, counter);
         sbi_must(COUNTER_CONFIG_MATCHING, counter, 1,
@@ -177,6 +186,7 @@ CASE_FOR(riscv_driver, control, sbi_auto_start, "AUTO_START starts a counter fro
 CASE_FOR(riscv_driver, control, sbi_cache_event,
          "CLEAR_VALUE and AUTO_START also serve cache events")
 {
+    case_rule(sbi_configuration_flags);
     for (uint64_t code = 0; code < CACHE_EVENT_CODES; code++) {
         uint64_t event_idx = SBI_PMU_TYPE_CACHE | code;
         struct sbiret match = sbi_pmu(COUNTER_CONFIG_MATCHING, 0, pmu->present, 0, event_idx);
@@ -200,6 +210,7 @@ CASE_FOR(riscv_driver, control, sbi_skip_match, "SKIP_MATCH takes the first coun
 {
     uint32_t pair[2];
 
+    case_rule(sbi_configuration_flags);
     configure_pair(pmu, &pair[0], &pair[1]);
     for (uint32_t first = 0; first < 2; first++) {
         uint64_t mask = BIT(pair[first] - pair[0]) | BIT(pair[1] - pair[0]);
@@ -217,6 +228,7 @@ CASE_FOR(riscv_driver, control, sbi_reset, "a stop with RESET frees the counter 
     uint32_t counter = lowest_bit(both);
     uint64_t chosen;
 
+    case_rule(sbi_starts_and_stops);
     if (!both)
         case_skip("no counter takes both instructions and cycles");
     start_at(pmu, counter, middle_value(pmu, counter));
@@ -233,6 +245,7 @@ CASE_FOR(riscv_driver, control, sbi_shared_event,
 {
     uint32_t pair[2];
 
+    case_rule(counters_independent);
     configure_pair(pmu, &pair[0], &pair[1]);
     sbi_must(COUNTER_START, 0, BIT(pair[0]) | BIT(pair[1]), 0);
     for (uint32_t at = 0; at < 2; at++)

@@ -7,6 +7,7 @@
 CASE_FOR(riscv_driver, firmware, sbi_counts,
          "each firmware counter counts exactly, while it is started")
 {
+    case_rule(sbi_firmware_counts);
     for_each_bit(counter, need_firmware_counters(pmu)) {
         uint64_t start = middle_value(pmu, counter) + counter;
 
@@ -33,6 +34,7 @@ CASE_FOR(riscv_driver, firmware, sbi_window,
     uint32_t counter = lowest_bit(pmu->present);
     int64_t counted;
 
+    case_rule(sbi_firmware_counts);
     configure(pmu, need_firmware_counter(pmu), 0);
     pmu_reset(pmu);
     program_plainly(pmu, counter, &event);
@@ -43,6 +45,7 @@ CASE_FOR(riscv_driver, firmware, sbi_window,
 
 CASE_FOR(riscv_driver, firmware, sbi_flags, "CLEAR_VALUE and AUTO_START serve a firmware counter")
 {
+    case_rule(sbi_configuration_flags);
     uint32_t counter = need_firmware_counter(pmu);
 
     start_at(pmu, counter, middle_value(pmu, counter));
@@ -54,6 +57,7 @@ CASE_FOR(riscv_driver, firmware, sbi_flags, "CLEAR_VALUE and AUTO_START serve a 
 
 CASE_FOR(riscv_driver, firmware, sbi_other_event, "a firmware counter ignores other events")
 {
+    case_rule(sbi_firmware_counts);
     uint32_t counter = need_firmware_counter(pmu);
 
     if (sbi_pmu(COUNTER_CONFIG_MATCHING, 0, BIT(counter), 0, SBI_PMU_FW_ILLEGAL_INSN).error)
@@ -65,6 +69,7 @@ CASE_FOR(riscv_driver, firmware, sbi_other_event, "a firmware counter ignores ot
 
 CASE_FOR(riscv_driver, firmware, sbi_match_base, "matching honours counter_idx_base for them")
 {
+    case_rule(sbi_matches_within_set);
     uint32_t counter = need_firmware_counter(pmu);
     uint64_t chosen;
 
@@ -77,11 +82,13 @@ CASE_FOR(riscv_driver, firmware, sbi_match_base, "matching honours counter_idx_b
 
 CASE_FOR(riscv_driver, firmware, sbi_match_reserved, "no firmware counter takes a reserved event")
 {
+    case_rule(sbi_matches_within_set);
     expect_no_match(need_firmware_counters(pmu), RESERVED_FIRMWARE_EVENT, "the code is reserved");
 }
 
 CASE_FOR(riscv_driver, firmware, sbi_start_twice, "starting or stopping one twice is an error")
 {
+    case_rule(sbi_reports_state);
     uint32_t counter = need_firmware_counter(pmu);
 
     start_at(pmu, counter, 0);
@@ -92,6 +99,7 @@ CASE_FOR(riscv_driver, firmware, sbi_start_twice, "starting or stopping one twic
 
 CASE_FOR(riscv_driver, firmware, sbi_shared_event, "two of them on one event keep a count each")
 {
+    case_rule(sbi_firmware_counts);
     uint32_t first = need_firmware_counter(pmu);
     uint64_t others = need_firmware_counters(pmu) & ~BIT(first);
     uint32_t second = lowest_bit(others);
@@ -121,11 +129,13 @@ static void expect_unreadable(const struct pmu *pmu, enum sbi_pmu_function funct
 
 CASE_FOR(riscv_driver, firmware, sbi_read_invalid, "fw_read refuses hardware and invalid counters")
 {
+    case_rule(sbi_firmware_read);
     expect_unreadable(pmu, SBI_PMU_COUNTER_FW_READ);
 }
 
 CASE_FOR(riscv_driver, firmware, sbi_read_hi, "fw_read_hi gives zero on RV64")
 {
+    case_rule(sbi_firmware_read);
     uint32_t counter = need_firmware_counter(pmu);
     uint64_t high;
 
@@ -139,6 +149,7 @@ CASE_FOR(riscv_driver, firmware, sbi_read_hi, "fw_read_hi gives zero on RV64")
 CASE_FOR(riscv_driver, firmware, sbi_read_hi_invalid,
          "fw_read_hi refuses hardware and invalid counters")
 {
+    case_rule(sbi_firmware_read);
     need_sbi_version(pmu, 2, "sbi_pmu_counter_fw_read_hi");
     expect_unreadable(pmu, SBI_PMU_COUNTER_FW_READ_HI);
 }

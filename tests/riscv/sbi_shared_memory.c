@@ -48,6 +48,7 @@ static void expect_no_shmem(const struct pmu *pmu)
 CASE_FOR(riscv_driver, control, sbi_snapshot_absent,
          "the snapshot flags fail while there is no page")
 {
+    case_rule(sbi_snapshot);
     need_sbi_version(pmu, 2, "the snapshot page");
     expect_no_shmem(pmu);
 }
@@ -55,6 +56,7 @@ CASE_FOR(riscv_driver, control, sbi_snapshot_absent,
 CASE_FOR(riscv_driver, control, sbi_snapshot_page,
          "a bad snapshot page is refused, and a good one can be withdrawn")
 {
+    case_rule(sbi_snapshot);
     uintptr_t page = (uintptr_t)&snapshot;
 
     need_snapshot(pmu);
@@ -79,6 +81,7 @@ CASE_FOR(riscv_driver, control, sbi_snapshot_take,
     uint64_t counters = snapshot_counters(pmu);
     uint32_t base = (uint32_t)__builtin_ctzll(counters);
 
+    case_rule(sbi_snapshot);
     need_snapshot(pmu);
     for_each_bit(counter, counters)
         start_at(pmu, counter, middle_value(pmu, counter));
@@ -100,6 +103,7 @@ CASE_FOR(riscv_driver, control, sbi_snapshot_init,
     uint64_t counters = snapshot_counters(pmu);
     uint32_t base = (uint32_t)__builtin_ctzll(counters);
 
+    case_rule(sbi_snapshot);
     need_snapshot(pmu);
     for_each_bit(counter, counters) {
         configure(pmu, counter, SBI_PMU_CFG_FLAG_CLEAR_VALUE);
@@ -122,6 +126,7 @@ CASE_FOR(riscv_driver, overflow, sbi_snapshot,
     uint32_t counter;
     struct listener *listener;
 
+    case_rule(sbi_snapshot);
     need_snapshot(pmu);
     listener = listener_open(pmu, ROUTE_IRQ);
     counter = need_interrupting_counter(pmu);
@@ -146,6 +151,7 @@ CASE_FOR(riscv_driver, registers, sbi_event_info, "event_get_info agrees with ma
     const struct pmu_event *asked[EVENT_OTHER];
     uint32_t count = 0;
 
+    case_rule(sbi_event_info);
     need_event_info(pmu);
     for (const struct pmu_event *event = pmu->events; event < pmu->events + EVENT_OTHER; event++) {
         if (!event->config)
@@ -162,6 +168,7 @@ CASE_FOR(riscv_driver, registers, sbi_event_info, "event_get_info agrees with ma
 CASE_FOR(riscv_driver, registers, sbi_event_info_memory,
          "event_get_info refuses bad flags and addresses")
 {
+    case_rule(sbi_event_info);
     uintptr_t address = (uintptr_t)entries;
 
     need_event_info(pmu);
@@ -173,6 +180,7 @@ CASE_FOR(riscv_driver, registers, sbi_event_info_memory,
 CASE_FOR(riscv_driver, registers, sbi_event_info_reserved,
          "event_get_info refuses a reserved bit in event_idx")
 {
+    case_rule(sbi_event_info);
     need_event_info(pmu);
     entries[0].event_idx |= RESERVED_EVENT_IDX_BIT;
     expect_sbi(SBI_ERR_INVALID_PARAM, EVENT_GET_INFO, (uintptr_t)entries, 0, 1, 0);

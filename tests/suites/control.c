@@ -13,6 +13,7 @@ CASE(control, stop, "each counter runs only while it is enabled, whatever the ot
     uint64_t counters = program_all(pmu);
     struct gate gate;
 
+    case_rule(enable_controls_counting);
     expect_motion(pmu, 0, counters, "before it is enabled");
     for_each_bit(counter, counters) {
         uint64_t others = counters & ~BIT(counter);
@@ -32,6 +33,7 @@ CASE(control, resume, "starting and stopping a counter keeps its count")
     uint64_t counters = program_all(pmu);
     struct work work = work_at(cpu_level(), workload_plain.run, ITERATIONS);
 
+    case_rule(count_survives_control);
     for_each_bit(counter, counters) {
         uint32_t top = takes_any_value(pmu, counter) ? pmu->counters[counter].width : 31;
         uint64_t start = BIT(top - 1);
@@ -50,6 +52,7 @@ CASE(control, reprogram, "choosing another event or filter keeps the count")
 {
     const uint64_t value = 0x12345678;
 
+    case_rule(count_survives_control);
     need_direct_writes(pmu);
     for_each_bit(counter, pmu->present) {
         pmu_write(pmu, counter, value);
@@ -84,6 +87,7 @@ CASE(control, reprogram_running, "a running counter changes to its new event at 
     struct work work = work_at(cpu_level(), work_under_other_event, ITERATIONS);
     uint64_t expected = events_in(&pmu->events[EVENT_INSTRUCTIONS], &workload_plain, ITERATIONS);
 
+    case_rule(selector_takes_effect);
     change.pmu = pmu;
     change.inside = need_event(pmu, EVENT_INSTRUCTIONS);
     change.outside = pmu->events[EVENT_BRANCHES].counters ? &pmu->events[EVENT_BRANCHES]
@@ -110,6 +114,7 @@ CASE(control, filter_running, "taking every level out of its filter stops just t
     uint64_t counters = program_all(pmu);
     struct gate gate;
 
+    case_rule(level_filter);
     pmu_gate(pmu, counters, &gate);
     gate_open(&gate);
     for_each_bit(counter, need_filters(pmu, counters)) {
@@ -145,6 +150,7 @@ CASE(control, write_running, "a write to a running counter replaces its count")
 {
     uint64_t counters = program_all(pmu);
 
+    case_rule(write_replaces_count);
     for_each_bit(counter, counters) {
         uint64_t short_count = UINT64_MAX;
         uint64_t long_count = UINT64_MAX;
@@ -177,6 +183,7 @@ CASE(control, freeze, "freeze on overflow stops every general counter until it i
     const char *refusal = pmu->driver->freeze_on_overflow(pmu);
     struct gate gate;
 
+    case_rule(freeze_stops_counters);
     if (refusal)
         case_skip("%s", refusal);
     listener_open(pmu, ROUTE_IRQ);

@@ -23,18 +23,21 @@ static void count_everywhere(struct pmu *pmu, enum event_meaning meaning,
 
 CASE(count, instructions, "each counter counts retired instructions exactly")
 {
+    case_rule(instructions_exact);
     count_everywhere(pmu, EVENT_INSTRUCTIONS, &workload_plain, ITERATIONS);
     count_everywhere(pmu, EVENT_INSTRUCTIONS, &workload_branchy, ITERATIONS);
 }
 
 CASE(count, branches, "each counter counts retired branches exactly, taken or not")
 {
+    case_rule(branches_exact);
     count_everywhere(pmu, EVENT_BRANCHES, &workload_plain, ITERATIONS);
     count_everywhere(pmu, EVENT_BRANCHES, &workload_branchy, ITERATIONS);
 }
 
 CASE(count, cycles, "each counter counts more cycles for more work")
 {
+    case_rule(counters_count);
     count_everywhere(pmu, EVENT_CYCLES, &workload_plain, CLOCK_ITERATIONS);
 }
 
@@ -65,6 +68,7 @@ static void count_together(struct pmu *pmu, uint32_t shift)
 
 CASE(count, together, "all counters count at once, each its own event")
 {
+    case_rule(counters_independent);
     count_together(pmu, 0);
     count_together(pmu, 1);
 }
@@ -94,6 +98,7 @@ CASE(count, carry, "a count carries into bits 31, 32 and the top one, and that i
 {
     uint64_t counters = program_all(pmu);
 
+    case_rule(counter_carries);
     for_each_bit(counter, counters) {
         uint32_t top = pmu->counters[counter].width - 1;
 

@@ -119,15 +119,18 @@ static void check_filters(struct pmu *pmu, enum counter_kind kind)
 
 CASE(filter, general, "general counters obey every combination of privilege filters")
 {
+    case_rule(level_filter);
     check_filters(pmu, COUNTER_GENERAL);
 }
 
 CASE(filter, fixed, "fixed counters obey every combination of privilege filters")
 {
+    case_rule(level_filter);
     check_filters(pmu, COUNTER_FIXED);
 }
 
 CASE(filter, cycle, "the cycle counter obeys every combination of privilege filters")
 {
+    case_rule(level_filter);
     check_filters(pmu, COUNTER_CYCLE);
 }

@@ -7,20 +7,22 @@ SUITE(firmware, 140);
 static void check_running(struct pmu *pmu, void *unused)
 {
     (void)unused;
-    for_each_bit(counter, pmu->running_at_entry & ~pmu->free_running)
-        case_fail("counter %u: expected %s to be stopped at entry, but it was advancing. Firmware "
-                  "is the likely cause: it should stop its counters before it starts a boot "
-                  "loader; look for a setting that uses them, such as power monitoring",
-                  counter, pmu->counters[counter].name);
+    for_each_bit(counter, pmu->present & ~pmu->free_running)
+        expect(!(pmu->running_at_entry & BIT(counter)),
+               "counter %u: expected %s to be stopped at entry, but it was advancing. Firmware "
+               "is the likely cause: it should stop its counters before it starts a boot "
+               "loader; look for a setting that uses them, such as power monitoring",
+               counter, pmu->counters[counter].name);
 }
 
 CASE_WITH(NULL, CASE_ONCE | CASE_NEEDS_NO_COUNTS, firmware, running,
           "no counter is advancing when firmware hands over")
 {
+    case_rule(firmware_leaves_counters_stopped);
     case_on_every_cpu(check_running, NULL);
 }
 
-CASE_WITH(NULL, CASE_NEEDS_NO_COUNTS, firmware, records,
+CASE_WITH(NULL, CASE_NEEDS_NO_COUNTS | CASE_ONLY_REPORTS, firmware, records,
           "how many branch records firmware left behind")
 {
     static struct recorder recorder;

@@ -34,6 +34,7 @@ CASE_WITH(NULL, CASE_NEEDS_NO_COUNTS, guest, entry, "a guest is launched, works,
     struct work work = work_in_guest(LEVEL_KERNEL, add_up, (uintptr_t)&total);
     struct gate gate;
 
+    case_rule(guest_runs_and_exits);
     need_guest();
     if (switching)
         pmu_program(pmu, lowest_bit(general),
@@ -91,6 +92,7 @@ CASE_WITH(NULL, CASE_NEEDS_NO_COUNTS, guest, exits,
     struct work work = work_in_guest(LEVEL_KERNEL, interrupt_oneself, INTERRUPTED_ITERATIONS);
     struct exits exits = {0};
 
+    case_rule(guest_runs_and_exits);
     need_guest_filter(pmu);
     need_route(ROUTE_IRQ);
     interrupt_connect(&overflow_interrupt, ROUTE_IRQ, count_interrupt, &exits, READER_NONE,
@@ -158,17 +160,20 @@ static void check_filter(struct pmu *pmu, enum pmu_side side)
 CASE(guest, host_only,
      "a host-only counter counts the host's work exactly, and none of the guest's")
 {
+    case_rule(side_filter);
     check_filter(pmu, SIDE_HOST);
 }
 
 CASE(guest, guest_only,
      "a guest-only counter counts the guest's work exactly, and none of the host's")
 {
+    case_rule(side_filter);
     check_filter(pmu, SIDE_GUEST);
 }
 
 CASE(guest, both, "an unfiltered counter counts the work of both exactly")
 {
+    case_rule(side_filter);
     check_filter(pmu, SIDE_BOTH);
 }
 
@@ -191,6 +196,7 @@ CASE(guest, leak, "how many events land on the wrong side per entry and exit")
     struct counts counts;
     int64_t known, into_guest, into_host;
 
+    case_rule(side_filter);
     need_guest_filter(pmu);
     event = need_event(pmu, EVENT_INSTRUCTIONS);
     unused = event->counters & need_counters(pmu, COUNTER_GENERAL);
@@ -234,6 +240,7 @@ CASE(guest, skid, "how far a guest runs past an overflow before the interrupt ma
     struct sampler sampler;
     bool measured = false;
 
+    case_rule(overflow_interrupts);
     need_guest_filter(pmu);
     for (uint32_t meaning = 0; meaning <= EVENT_CYCLES; meaning++) {
         struct skid_series distribution = distribution_for(&pmu->events[meaning], "vmexit");
@@ -262,11 +269,13 @@ static void stop_guest(struct pmu *pmu, enum event_meaning meaning)
 
 CASE(stop, guest_instructions, "stop a guest by VM exit after exactly period= instructions")
 {
+    case_rule(instructions_exact);
     stop_guest(pmu, EVENT_INSTRUCTIONS);
 }
 
 CASE(stop, guest_branches, "stop a guest by VM exit after exactly period= branches")
 {
+    case_rule(branches_exact);
     stop_guest(pmu, EVENT_BRANCHES);
 }
 
@@ -284,6 +293,7 @@ CASE(guest, branch_records, "a guest's branch records hold none of the host's ad
     struct recorder *recorder;
     enum guest_recording recording;
 
+    case_rule(guest_records_are_its_own);
     need_guest();
     recorder = need_recorder(pmu, 0);
     recorder_configure(recorder,

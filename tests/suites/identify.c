@@ -288,7 +288,8 @@ static void print_totals(struct sweep *sweep)
                   sweep->not_selectors);
 }
 
-CASE_WITH(NULL, CASE_NEEDS_NO_COUNTS, identify, codes, "what each raw code in codes= counts")
+CASE_WITH(NULL, CASE_NEEDS_NO_COUNTS | CASE_ONLY_REPORTS, identify, codes,
+          "what each raw code in codes= counts")
 {
     static const char every_byte[] = "0-0xff";
     const struct options *options = &settings;
@@ -352,6 +353,7 @@ static void check_time_passes(struct pmu *pmu, uint32_t counter, const struct pm
 /* Only instructions and branches are exact. Time must pass, and misses must be the exception. */
 CASE(identify, generic, "each generic name counts what its name says")
 {
+    case_rule(events_mean_their_name);
     for (enum event_meaning meaning = 0; meaning < EVENT_OTHER; meaning++) {
         const struct pmu_event *event = &pmu->events[meaning];
         uint64_t general = event->counters & pmu_counters_of_kind(pmu, COUNTER_GENERAL);

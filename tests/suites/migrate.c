@@ -167,17 +167,20 @@ static void migrate(enum event_meaning meaning)
 CASE_WITH(NULL, CASE_ONCE, migrate, instructions,
           "the instructions of a workload that moves between CPUs add up exactly")
 {
+    case_rule(instructions_exact);
     migrate(EVENT_INSTRUCTIONS);
 }
 
 CASE_WITH(NULL, CASE_ONCE, migrate, branches,
           "the branches of a workload that moves between CPUs add up exactly")
 {
+    case_rule(branches_exact);
     migrate(EVENT_BRANCHES);
 }
 
 CASE_WITH(NULL, CASE_ONCE, migrate, cycles,
           "each type of CPU keeps the cycles that a moving workload spent on it")
 {
+    case_rule(count_survives_control);
     migrate(EVENT_CYCLES);
 }

@@ -192,6 +192,7 @@ CASE(multiplex, host, "an event that has a counter half of the time scales to th
 {
     struct experiment experiment = experiment_on(pmu, true);
 
+    case_rule(instructions_exact);
     measure(&experiment, "multiplex.host");
 }
 
@@ -215,10 +216,12 @@ static void measure_policies(struct pmu *pmu, bool shared, const char *name)
 
 CASE(multiplex, guest, "a host-only event under three policies, with half the time in a guest")
 {
+    case_rule(side_filter);
     measure_policies(pmu, false, "multiplex.guest");
 }
 
 CASE(multiplex, guest_shared, "the same while the host has more events than counters")
 {
+    case_rule(side_filter);
     measure_policies(pmu, true, "multiplex.guest_shared");
 }

@@ -33,6 +33,7 @@ CASE(registers, width, "every bit of every counter can be set and cleared")
     static const uint64_t patterns[] = {0x5555555555555555, 0xaaaaaaaaaaaaaaaa, 0x00000000ffffffff,
                                         0xffffffff00000000, 0};
 
+    case_rule(counter_holds_value);
     need_direct_writes(pmu);
     for_each_bit(counter, pmu->present) {
         bool right = holds(pmu, counter, pmu->counters[counter].mask);
@@ -44,6 +45,7 @@ CASE(registers, width, "every bit of every counter can be set and cleared")
 
 CASE(registers, independent, "writing one counter changes no other")
 {
+    case_rule(counters_independent);
     need_direct_writes(pmu);
     for_each_bit(counter, pmu->present)
         pmu_write(pmu, counter, pattern_for(pmu, counter));
@@ -60,6 +62,7 @@ CASE(registers, independent, "writing one counter changes no other")
 
 CASE(registers, readers, "the instruction that reads a counter agrees with it at every level")
 {
+    case_rule(readers_agree);
     need_direct_writes(pmu);
     for_each_bit(counter, pmu->present) {
         uint64_t value = pattern_for(pmu, counter);

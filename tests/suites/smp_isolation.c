@@ -160,6 +160,7 @@ CASE_WITH(NULL, CASE_ONCE, count, isolation,
 {
     struct scene scene = set_scene();
 
+    case_rule(cpus_independent);
     check_counts(&scene);
     scene.first_acts = true;
     check_counts(&scene);
@@ -229,6 +230,7 @@ CASE_WITH(NULL, CASE_ONCE, overflow, isolation,
 {
     struct scene scene = set_scene();
 
+    case_rule(cpus_independent);
     for (uint32_t turn = 0; turn < 2; turn++) {
         scene.first_acts = !turn;
         on_side(&scene, false, start_listening);

@@ -309,6 +309,7 @@ CASE(stat, events, "the counts of the events that event= names, over known workl
     static struct table table;
     uint32_t levels = level_bit(cpu_level());
 
+    case_rule(events_mean_their_name);
     table.pmu = pmu;
     choose_events(&table);
     if (!table.count)

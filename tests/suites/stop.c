@@ -19,20 +19,24 @@ static void stop_at_level(struct pmu *pmu, enum event_meaning meaning, enum leve
 
 CASE(stop, instructions, "stop after exactly period= instructions")
 {
+    case_rule(instructions_exact);
     stop_at_level(pmu, EVENT_INSTRUCTIONS, cpu_level());
 }
 
 CASE(stop, branches, "stop after exactly period= branches")
 {
+    case_rule(branches_exact);
     stop_at_level(pmu, EVENT_BRANCHES, cpu_level());
 }
 
 CASE(stop, user_instructions, "stop after exactly period= instructions in user mode")
 {
+    case_rule(instructions_exact);
     stop_at_level(pmu, EVENT_INSTRUCTIONS, LEVEL_USER);
 }
 
 CASE(stop, user_branches, "stop after exactly period= branches in user mode")
 {
+    case_rule(branches_exact);
     stop_at_level(pmu, EVENT_BRANCHES, LEVEL_USER);
 }

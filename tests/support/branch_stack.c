@@ -168,11 +168,13 @@ bool expect_stack(const struct recorder *recorder, const struct branch_stack *ex
     uint32_t age = first_difference(recorder, expected, recorded);
     bool is_first_failure = !case_has_failed();
 
-    if (age == recorder->depth)
+    if (age == recorder->depth) {
+        case_pass_rule(NULL);
         return true;
+    }
     if (!recorded->count) {
-        case_fail("%s: expected %u records, but %s stayed empty (%s)", what, expected->count,
-                  recorder->description, recorder_describe(recorder).text);
+        fail_rule(recorder_works, "%s: expected %u records, but %s stayed empty (%s)", what,
+                  expected->count, recorder->description, recorder_describe(recorder).text);
         return false;
     }
     case_fail("%s: expected %s at age %u, read %s (%s)", what,
@@ -193,7 +195,7 @@ bool expect_legs(struct recorder *recorder, const struct leg *legs, uint32_t cou
     for (uint32_t attempt = 0; attempt < RECORDING_ATTEMPTS; attempt++) {
         record_legs(recorder, legs, count, recorded);
         if (stacks_match(recorder, &expected, recorded))
-            return true;
+            break;
     }
     return expect_stack(recorder, &expected, recorded, what);
 }

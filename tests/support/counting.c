@@ -132,11 +132,8 @@ int64_t count_on(struct pmu *pmu, uint32_t counter, const struct work *work, uin
 void fail_unless_erratum(const char *erratum, const char *pattern, ...)
 {
     char text[400];
-    va_list arguments;
 
-    va_start(arguments, pattern);
-    format_list(text, sizeof(text), pattern, arguments);
-    va_end(arguments);
+    FORMAT_ARGUMENTS(text, pattern);
     if (erratum)
         case_expect_failure(erratum);
     case_fail("%s", text);

@@ -65,7 +65,8 @@ int64_t count_on(struct pmu *pmu, uint32_t counter, const struct work *work, uin
 
 /* As expect(), but the failure is a known one if `erratum` is not NULL. */
 #define expect_unless_erratum(erratum, condition, ...)                                             \
-    ((condition) ? true : (fail_unless_erratum(erratum, __VA_ARGS__), false))
+    ((condition) ? (case_pass_rule(NULL), true)                                                    \
+                 : (fail_unless_erratum(erratum, __VA_ARGS__), false))
 void fail_unless_erratum(const char *erratum, const char *pattern, ...) PRINTF_LIKE(2);
 
 /* The erratum that explains a wrong count, or NULL. None explains a low or a doubled one. */

@@ -27,16 +27,18 @@ uint64_t counters_moving(struct pmu *pmu, uint64_t counters, enum level level)
 /* A slow clock may not tick in one stretch, and an SMI may move a filtered counter in one. */
 bool expect_motion(struct pmu *pmu, uint64_t moving, uint64_t still, const char *when)
 {
+    uint64_t watched = moving | still;
+
     for (uint32_t attempt = 0; attempt < MOTION_ATTEMPTS && (moving | still); attempt++) {
         uint64_t moved = counters_moving(pmu, moving | still, cpu_level());
 
         moving &= ~moved;
         still &= moved;
     }
-    for_each_bit(counter, moving | still)
-        case_fail("counter %u: expected it to %s %s, but %s %s", counter,
-                  moving & BIT(counter) ? "run" : "stand still", when,
-                  pmu_describe(pmu, counter).text, moving & BIT(counter) ? "stands still" : "runs");
+    for_each_bit(counter, watched)
+        expect(!((moving | still) & BIT(counter)), "counter %u: expected it to %s %s, but %s %s",
+               counter, moving & BIT(counter) ? "run" : "stand still", when,
+               pmu_describe(pmu, counter).text, moving & BIT(counter) ? "stands still" : "runs");
     return !(moving | still);
 }
 

@@ -32,7 +32,7 @@ struct recorder *need_recorder(struct pmu *pmu, uint32_t features)
     struct recorder *recorder = open_recorder(pmu);
 
     if (recorder->broken) {
-        case_fail("expected a working branch recorder: %s", recorder->description);
+        fail_rule(recorder_works, "expected a working branch recorder: %s", recorder->description);
         case_end();
     }
     if (!recorder->driver)

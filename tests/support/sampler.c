@@ -192,24 +192,31 @@ bool sampler_expect_one_interrupt(const struct sampler *sampler)
     const struct sample *sample = &sampler->sample;
     const struct pmu *pmu = sampler->pmu;
     const char *name = sampler->event->name;
+    const struct rule *broken;
     struct phrase what;
 
-    if (sample->outcome == SAMPLE_UNREACHED)
+    if (sample->outcome == SAMPLE_UNREACHED) {
+        broken = RULE_OF(counters_count);
         what = phrase("an overflow after %lu %s, but only %lu were counted", sample->period, name,
                       sample->skid);
-    else if (sample->outcome == SAMPLE_LOST)
+    } else if (sample->outcome == SAMPLE_LOST) {
+        broken = RULE_OF(overflow_interrupts);
         what = phrase("an interrupt, but it was lost: none came in %lu %s after the overflow",
                       sample->skid, name);
-    else if (sample->outcome == SAMPLE_EARLY)
+    } else if (sample->outcome == SAMPLE_EARLY) {
+        broken = RULE_OF(interrupt_needs_overflow);
         what = phrase("an interrupt after the overflow, but it came %ld %s early",
                       (int64_t)sampler->entry_cost - sample->by_counter, name);
-    else if (sample->duplicates)
+    } else if (sample->duplicates) {
+        broken = RULE_OF(interrupt_comes_once);
         what = phrase("one interrupt for one overflow, but it was doubled: %u came",
                       sample->duplicates + 1);
-    else
+    } else {
+        case_pass_rule(RULE_OF(overflow_interrupts));
         return true;
-    case_fail("counter %u: expected %s; %s, %s, %s", sampler->counter, what.text,
-              pmu_describe(pmu, sampler->counter).text, pmu->driver->describe_status(pmu).text,
-              overflow_interrupt.describe(sampler->route).text);
+    }
+    case_fail_rule(broken, "counter %u: expected %s; %s, %s, %s", sampler->counter, what.text,
+                   pmu_describe(pmu, sampler->counter).text, pmu->driver->describe_status(pmu).text,
+                   overflow_interrupt.describe(sampler->route).text);
     return false;
 }

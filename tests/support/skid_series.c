@@ -87,10 +87,11 @@ bool distribution_take(struct skid_series *distribution, struct sampler *sampler
             case_progress(distribution->name.text, done, distribution->samples);
     }
     interrupt_disconnect(&overflow_interrupt);
-    if (distribution->lost && distribution->histogram->samples && !case_has_failed())
-        case_fail("counter %u: expected an interrupt for every overflow, but %lu were lost; %s",
-                  sampler->counter, distribution->lost,
-                  pmu_describe(sampler->pmu, sampler->counter).text);
+    if (distribution->histogram->samples && !case_has_failed())
+        expect_rule(overflow_interrupts, !distribution->lost,
+                    "counter %u: expected an interrupt for every overflow, but %lu were lost; %s",
+                    sampler->counter, distribution->lost,
+                    pmu_describe(sampler->pmu, sampler->counter).text);
     if (distribution->entry_cost == INT64_MAX)
         distribution->entry_cost = (int64_t)sampler->entry_cost;
     return distribution->histogram->samples;
@@ -138,7 +139,7 @@ void distribution_report(const struct skid_series *distribution, const struct pm
     case_histogram(name, histogram);
     if (distribution->stray_nmis)
         case_note("%s: %lu NMIs came that no overflow explains", name, distribution->stray_nmis);
-    expect(is_clock || histogram->max <= settings.max_skid,
-           "%s: expected a skid of at most %lu (max-skid=), measured %lu", name, settings.max_skid,
-           histogram->max);
+    expect_rule(skid_within_limit, is_clock || histogram->max <= settings.max_skid,
+                "%s: expected a skid of at most %lu (max-skid=), measured %lu", name,
+                settings.max_skid, histogram->max);
 }

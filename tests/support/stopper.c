@@ -130,6 +130,7 @@ static bool judge_trial(struct stopper *stopper)
         return false;
     if (trial->stopped && trial->stopped_at == stopper->target) {
         stopper->exact++;
+        case_pass_rule(NULL);
     } else if (trial->stopped && trial->stopped_at > stopper->target && trial->left <= 0) {
         stopper->overshoots++;
         stopper->worst_overshoot =

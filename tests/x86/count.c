@@ -33,6 +33,7 @@ CASE(count, every_branch, "calls, returns, jumps and LOOP each count as one inst
 {
     struct work work = work_at(cpu_level(), loop_of_branches, ITERATIONS);
 
+    case_rule(branches_exact);
     count_generic(pmu, EVENT_INSTRUCTIONS, BRANCH_LOOP_INSTRUCTIONS, SYMPTOM_EXTRA_INSTRUCTIONS,
                   &work, "every kind of branch");
     count_generic(pmu, EVENT_BRANCHES, BRANCH_LOOP_BRANCHES, SYMPTOM_EXTRA_BRANCHES, &work,
@@ -41,6 +42,7 @@ CASE(count, every_branch, "calls, returns, jumps and LOOP each count as one inst
 
 CASE(count, branch_kinds, "the core's own events tell conditional, taken, call and return apart")
 {
+    case_rule(events_mean_their_name);
     struct work work = work_at(cpu_level(), loop_of_branches, ITERATIONS);
     uint32_t counter = first_general(pmu, need_event(pmu, EVENT_BRANCHES));
     struct branch_events events = need_branch_events(pmu, counter);
@@ -55,6 +57,7 @@ CASE(count, exits, "CPUID and RDMSR count once each, although a hypervisor emula
 {
     struct work work = work_at(cpu_level(), loop_of_exits, EXIT_ITERATIONS);
 
+    case_rule(emulated_instructions_count);
     count_generic(pmu, EVENT_INSTRUCTIONS, EXIT_LOOP_INSTRUCTIONS,
                   SYMPTOM_EXTRA_INSTRUCTIONS | SYMPTOM_EXTRA_INSTRUCTIONS_AT_EXITS, &work,
                   "CPUID and RDMSR");
@@ -103,6 +106,7 @@ static void expect_modified(struct pmu *pmu, const struct pmu_event *event, uint
 
 CASE(count, counter_mask, "CMASK counts the cycles with at least that many events")
 {
+    case_rule(counter_mask);
     expect_modified(pmu, need_event(pmu, EVENT_INSTRUCTIONS), NEVER_REACHED, &workload_plain, 0, 0,
                     "cycles that retire 100 instructions");
     expect_modified(pmu, need_event(pmu, EVENT_BRANCHES), EVTSEL_CMASK(1), &workload_serialising,
@@ -114,6 +118,7 @@ CASE(count, invert, "INV counts the cycles that fall short of CMASK")
     int64_t cycles =
         count_modified(pmu, need_event(pmu, EVENT_CYCLES), 0, &workload_plain, INEXACT);
 
+    case_rule(counter_mask);
     /* No architecture fixes a cycle count, even from one run to the next. */
     expect_modified(pmu, need_event(pmu, EVENT_INSTRUCTIONS), NEVER_REACHED | EVTSEL_INV,
                     &workload_plain, MAX(cycles / 4, 1), cycles * 4,
@@ -122,6 +127,7 @@ CASE(count, invert, "INV counts the cycles that fall short of CMASK")
 
 CASE(count, edge, "edge detection counts how often a condition begins, not how long it lasts")
 {
+    case_rule(edge_detect);
     expect_modified(pmu, need_event(pmu, EVENT_INSTRUCTIONS),
                     NEVER_REACHED | EVTSEL_INV | EVTSEL_EDGE, &workload_plain, 0, 0,
                     "edges of a condition that always holds");

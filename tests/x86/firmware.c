@@ -49,6 +49,7 @@ static void check_claims(struct pmu *pmu, void *unused)
 CASE_WITH(NULL, CASE_ONCE | CASE_NEEDS_NO_COUNTS, firmware, claimed,
           "no counter is enabled when firmware hands over")
 {
+    case_rule(firmware_leaves_counters_stopped);
     case_on_every_cpu(check_claims, NULL);
 }
 
@@ -113,14 +114,17 @@ static void judge_leak(const struct smi_watch *watch)
     case_measure((int64_t)(watch->leaked / watch->smis), "instructions", "firmware.smi.leak");
     if (leaks && !promised)
         case_note("SMM handlers add to the counts, and this CPU cannot freeze its counters in SMM");
-    expect(!leaks || !promised || watch->leaking_windows < LEAK_LEAST_WINDOWS,
+    if (!promised)
+        return;
+    expect(!leaks || watch->leaking_windows < LEAK_LEAST_WINDOWS,
            "expected IA32_DEBUGCTL.FREEZE_WHILE_SMM to keep SMM out of %s, but %lu of %lu windows "
            "with an SMI read high. Firmware is the likely cause: its SMM handler should leave "
            "IA32_PERF_GLOBAL_CTRL and IA32_DEBUGCTL alone",
            pmu_describe(pmu, watch->counter).text, watch->leaking_windows, watch->windows_with_smi);
 }
 
-CASE(firmware, smi, "SMIs are rare, and add nothing where the CPU can freeze counters in SMM")
+CASE_WITH(NULL, CASE_MAY_ONLY_REPORT, firmware, smi,
+          "how often SMIs come, and that they add nothing where the CPU can freeze counters in SMM")
 {
     const struct pmu_event *event = need_event(pmu, EVENT_INSTRUCTIONS);
     struct smi_watch watch = {
@@ -128,6 +132,7 @@ CASE(firmware, smi, "SMIs are rare, and add nothing where the CPU can freeze cou
     uint64_t start = clock_now();
     uint64_t deadline = clock_after(WATCH_MICROSECONDS);
 
+    case_rule(firmware_work_uncounted);
     watch.gated = BIT(watch.counter);
     program_plainly(pmu, watch.counter, event);
     find_smi_count(&watch);
@@ -138,10 +143,10 @@ CASE(firmware, smi, "SMIs are rare, and add nothing where the CPU can freeze cou
     if (!watch.smis)
         return;
     judge_leak(&watch);
-    expect(watch.smis < STORM_LEAST_SMIS ||
-               watch.instructions / watch.smis >= STORM_INSTRUCTIONS_PER_SMI,
-           "expected SMIs to be rare, read one every %lu instructions from %s. Firmware is the "
-           "likely cause: turn off legacy USB emulation and any periodic SMI timer",
-           watch.instructions / watch.smis,
-           pmu->driver == &intel_driver ? "MSR_SMI_COUNT" : "PMCx02B");
+    if (watch.smis >= STORM_LEAST_SMIS &&
+        watch.instructions / watch.smis < STORM_INSTRUCTIONS_PER_SMI)
+        case_note("SMIs are frequent: one every %lu instructions from %s. Firmware is the "
+                  "likely cause: turn off legacy USB emulation and any periodic SMI timer",
+                  watch.instructions / watch.smis,
+                  pmu->driver == &intel_driver ? "MSR_SMI_COUNT" : "PMCx02B");
 }

@@ -71,7 +71,7 @@ static void fail_on_unasked_fault(void)
     struct fault fault;
 
     if (access_faulted(&fault))
-        case_fail("expected no fault, but %s", fault_describe(&fault).text);
+        fail_rule(registers_accessible, "expected no fault, but %s", fault_describe(&fault).text);
 }
 
 void expect_read_to_fault(uint32_t msr, const char *name)
@@ -93,8 +93,10 @@ void expect_write_to_fault(uint32_t msr, uint64_t value, const char *name)
     before = msr_read(msr);
     access_faulted(NULL);
     msr_write(msr, value);
-    if (access_faulted(NULL))
+    if (access_faulted(NULL)) {
+        case_pass_rule(NULL);
         return;
+    }
     after = msr_read(msr);
     case_fail("expected #GP from writing 0x%lx to %s (MSR 0x%x), but the write was %s", value, name,
               msr, after == before ? "ignored" : phrase("taken: it reads 0x%lx", after).text);

@@ -17,6 +17,7 @@ static void note_lvtpc(struct listener *listener, struct interruption *interrupt
 
 CASE(overflow, lvtpc_after_pmi, "a PMI masks LVTPC on Intel, and leaves it unmasked on AMD")
 {
+    case_rule(pmi_masks_lvtpc);
     uint32_t counter = need_interrupting_counter(pmu);
     uint32_t expected = x86_is_amd() ? 0 : APIC_LVT_MASKED;
 
@@ -34,6 +35,7 @@ CASE(overflow, lvtpc_after_pmi, "a PMI masks LVTPC on Intel, and leaves it unmas
 
 CASE(overflow, lvtpc_masked, "a masked LVTPC delivers nothing, and works again once unmasked")
 {
+    case_rule(lvtpc_mask_holds);
     uint32_t counter = need_interrupting_counter(pmu);
     struct listener *listener = listener_open(pmu, ROUTE_IRQ);
     uint32_t unmasked = apic_read(APIC_LVTPC);
@@ -50,6 +52,7 @@ CASE(overflow, lvtpc_masked, "a masked LVTPC delivers nothing, and works again o
 /* Branches count interrupts and IRET; rr relies on conditional ones in ring 3, which do not. */
 CASE(overflow, adds_nothing, "taking its interrupt adds no event to a counter")
 {
+    case_rule(counts_past_overflow);
     struct work work = work_at(LEVEL_USER, workload_plain.run, ITERATIONS);
     uint32_t counter = first_of(need_counters(pmu, COUNTER_GENERAL));
     struct pmu_event event = {.name = "conditional branches",

@@ -7,6 +7,7 @@
 
 CASE(registers, selector, "each field of each event selector holds what was written")
 {
+    case_rule(selector_holds_value);
     /* Without EN, and without bit 19, which faults on some real cores. */
     static const uint64_t patterns[] = {0x55000000 | EVTSEL_INT | EVTSEL_EDGE | EVTSEL_USR | 0x5555,
                                         0xaa000000 | EVTSEL_INV | EVTSEL_OS | 0xaaaa, 0};
@@ -42,6 +43,7 @@ CASE(registers, reset_value, "the global control comes out of reset with the gen
     const char *name = x86_is_amd() ? "PerfCntrGlobalCtl" : "IA32_PERF_GLOBAL_CTRL";
     uint64_t found = pmu->saved[0].value;
 
+    case_rule(global_control_reset);
     if (!(pmu->features & PMU_GLOBAL_CONTROL))
         case_skip("this PMU has no global control");
     if (!x86_is_guest() || !selectors_were_unused(pmu))
@@ -52,6 +54,7 @@ CASE(registers, reset_value, "the global control comes out of reset with the gen
 
 CASE(registers, rdpmc_absent, "RDPMC of a counter that does not exist faults")
 {
+    case_rule(absent_counters_fault);
     expect_rdpmc_to_fault(NO_SUCH_COUNTER, "which names no counter");
 }
 
@@ -60,6 +63,7 @@ CASE(control, selector_enable, "EN in a selector starts and stops just that coun
     uint64_t counters = need_counters(pmu, COUNTER_GENERAL);
     struct gate gate;
 
+    case_rule(enable_controls_counting);
     program_all(pmu);
     pmu_gate(pmu, counters, &gate);
     gate_open(&gate);
@@ -87,6 +91,7 @@ static void allow_user_reads(void *unused)
 
 CASE(control, user_rdpmc, "CR4.PCE decides whether ring 3 may use RDPMC, and ring 0 always may")
 {
+    case_rule(user_access_control);
     case_defer(allow_user_reads, NULL);
     for (uint32_t enabled = 0; enabled <= 1; enabled++) {
         cr4_write((cr4_read() & ~CR4_PCE) | (enabled ? CR4_PCE : 0));

@@ -13,6 +13,7 @@ CASE_WITH(NULL, CASE_NEEDS_NO_COUNTS, branch, probe,
 {
     struct recorder *recorder = need_recorder(pmu, 0);
 
+    case_rule(recorder_works);
     case_note("recorder: %s", recorder->description);
     case_measure(recorder->depth, "records", "branch.depth");
     expect(!recorder->missing[0], "expected %s to have %s", recorder->description,
@@ -23,6 +24,7 @@ CASE(branch, addresses, "each type of branch is recorded with its source, target
 {
     struct recorder *recorder = need_recorder(pmu, 0);
 
+    case_rule(records_match_branches);
     for_each_bit(type, NEAR_BRANCHES)
         expect_path(recorder, (enum path_name)(PATH_ONE_OF_EACH + type), EVERYTHING,
                     phrase("one %s", branch_type_name((enum branch_type)type)).text);
@@ -30,11 +32,13 @@ CASE(branch, addresses, "each type of branch is recorded with its source, target
 
 CASE(branch, order, "branches are recorded in the order that they were taken")
 {
+    case_rule(records_match_branches);
     expect_path(need_recorder(pmu, 0), PATH_MIXED, EVERYTHING, "seven mixed branches");
 }
 
 CASE(branch, not_taken, "a branch that is not taken leaves no record")
 {
+    case_rule(records_match_branches);
     expect_path(need_recorder(pmu, 0), PATH_NOT_TAKEN, EVERYTHING, "two taken among six");
 }
 
@@ -42,6 +46,7 @@ CASE(branch, wrap, "a full recorder holds the newest branches, at each depth tha
 {
     struct recorder *recorder = need_recorder(pmu, 0);
 
+    case_rule(records_match_branches);
     if (!recorder->depths)
         expect_path(recorder, PATH_LONG, EVERYTHING, phrase("depth %u", recorder->depth).text);
     for_each_bit(step, recorder->depths) {
@@ -52,6 +57,7 @@ CASE(branch, wrap, "a full recorder holds the newest branches, at each depth tha
 
 CASE(branch, exceptions, "system calls and exception returns are recorded")
 {
+    case_rule(exceptions_recorded);
     expect_path(need_recorder(pmu, 0), PATH_TOUR, EVERYTHING, "to user mode and back");
 }
 
@@ -59,6 +65,7 @@ CASE(branch, call_stack, "in call-stack mode a return removes its call")
 {
     struct branch_filter filter = {.levels = level_bit(cpu_level()), .call_stack = true};
 
+    case_rule(call_stack_pops);
     expect_path(need_recorder(pmu, RECORDER_CALL_STACK), PATH_UNWINDING, filter,
                 "five calls and two returns");
 }
@@ -72,12 +79,15 @@ CASE(branch, cycles, "a record's cycle count shows a delay ahead of its branch")
     const struct branch_record *slow = &stack.records[2];
     const struct branch_record *quick = &stack.records[3];
 
+    case_rule(records_count_cycles);
     for (uint32_t attempt = 0; attempt < RECORDING_ATTEMPTS; attempt++) {
         if (!expect_legs(recorder, &leg, 1, &stack, "four jumps"))
             return;
         if (stack.count == 4 && slow->has_cycles && quick->has_cycles &&
-            slow->cycles > quick->cycles)
+            slow->cycles > quick->cycles) {
+            case_pass_rule(NULL);
             return;
+        }
     }
     case_fail("expected more cycles for a jump after a delay than for the next, read %lu and %lu "
               "(information 0x%lx and 0x%lx; %s)",
@@ -92,6 +102,7 @@ CASE(branch, invalidate, "invalidating removes every record")
                          {.path = PATH_NESTED, .filter = EVERYTHING}};
     struct branch_stack stack;
 
+    case_rule(records_invalidate);
     expect_legs(recorder, legs, ARRAY_SIZE(legs), &stack, "five branches after invalidating");
 }
 
@@ -116,6 +127,7 @@ CASE(branch, load, "records that software writes read back, and recording goes o
     struct branch_stack written;
     struct branch_stack read;
 
+    case_rule(records_restore);
     if (!expect_legs(recorder, &fill, 1, &written, "ahead of loading"))
         return;
     for (uint32_t at = 0; at < written.count; at += 2) {
@@ -147,6 +159,7 @@ CASE(branch, pause, "nothing is recorded during a pause, and the gap is marked w
     const struct branch_record *after = &stack.records[2];
     bool marked = false;
 
+    case_rule(recorder_pauses);
     if (!expect_legs(recorder, &leg, 1, &stack, "two branches on each side of a pause") ||
         stack.count != 4)
         return;

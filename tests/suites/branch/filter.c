@@ -11,6 +11,7 @@ static struct recorder *need_type_filter(struct pmu *pmu, uint32_t more_features
 
 CASE(branch, type_filter, "each type of branch can be recorded alone, and left out alone")
 {
+    case_rule(record_type_filter);
     struct recorder *recorder = need_type_filter(pmu, 0);
 
     expect_path(recorder, PATH_TOUR, only_branches(0), "no type");
@@ -28,6 +29,7 @@ CASE(branch, type_filter, "each type of branch can be recorded alone, and left o
 
 CASE(branch, inverted_filter, "an inverted filter excludes the types that it names")
 {
+    case_rule(record_type_filter);
     struct recorder *recorder = need_type_filter(pmu, RECORDER_INVERTS);
 
     for_each_bit(type, NEAR_BRANCHES) {
@@ -54,6 +56,7 @@ static void check_levels(struct recorder *recorder, uint32_t types)
 
 CASE(branch, level_filter, "every set of privilege levels records its own branches and no others")
 {
+    case_rule(record_level_filter);
     check_levels(need_recorder(pmu, RECORDER_LEVEL_FILTER), NEAR_BRANCHES);
 }
 
@@ -66,6 +69,7 @@ CASE(branch, boundary, "a branch into or out of an excluded level follows the re
     };
     struct recorder *recorder = need_recorder(pmu, RECORDER_LEVEL_FILTER);
 
+    case_rule(record_level_filter);
     case_note("for a branch across the boundary, %s", rules[recorder->boundary]);
     check_levels(recorder, FAR_BRANCHES);
 }
@@ -86,6 +90,7 @@ static void filter_in_software(const struct branch_stack *all, enum path_name pa
 /* A CPU has one recorder, so an OS with two events records for both and sorts the records out. */
 CASE(branch, superset, "recording for two filters and filtering in software equals each alone")
 {
+    case_rule(record_type_filter);
     static const uint32_t events[] = {CALL_BRANCHES,
                                       BRANCH_BIT(BRANCH_RETURN) | BRANCH_BIT(BRANCH_CONDITIONAL)};
     struct recorder *recorder = need_type_filter(pmu, 0);
@@ -119,6 +124,7 @@ static int64_t count_returns(const struct branch_stack *stack)
  */
 CASE(branch, filter_switch, "a new filter keeps old records, gaps and all, until invalidation")
 {
+    case_rule(record_type_filter);
     struct recorder *recorder = need_type_filter(pmu, RECORDER_WRITABLE);
     struct leg wide = {.path = PATH_NESTED, .filter = only_branches(CALL_STACK_BRANCHES)};
     struct leg narrow = {.path = PATH_NESTED, .filter = only_branches(CALL_BRANCHES)};

@@ -62,6 +62,7 @@ CASE(branch, freeze, "freezing on overflow keeps the handler's branches out, unt
     struct sampler sampler;
     uint32_t intruders = UINT32_MAX;
 
+    case_rule(recorder_freezes);
     open_sampler(recorder, &sampler);
     for (uint32_t attempt = 0; attempt < RECORDING_ATTEMPTS && intruders; attempt++) {
         record_overflow(recorder, &sampler, true, &stack);
@@ -86,6 +87,7 @@ CASE(branch, no_freeze, "without freezing, measure the records that the handler 
     struct sampler sampler;
     uint32_t least = UINT32_MAX;
 
+    case_rule(recorder_freezes);
     open_sampler(recorder, &sampler);
     for (uint32_t attempt = 0; attempt < RECORDING_ATTEMPTS; attempt++) {
         record_overflow(recorder, &sampler, false, &stack);

@@ -160,6 +160,7 @@ CASE(branch, context_switch, "saving and restoring keeps a task's history; measu
     struct recorder *recorder =
         need_recorder(pmu, RECORDER_WRITABLE | RECORDER_TYPE_FILTER | RECORDER_LEVEL_FILTER);
 
+    case_rule(records_restore);
     case_expect_failure(pmu_erratum(pmu, SYMPTOM_LBR_FILTER_DROPS_CALLS));
     for (uint32_t policy = 0; policy < POLICIES; policy++) {
         try_policy(recorder, true, (enum policy)policy);

@@ -60,6 +60,7 @@ static void check_flag(struct pmu *pmu, uint32_t counter)
 
 CASE(overflow, flag, "the flag is set by the event that wraps a counter, and can be cleared")
 {
+    case_rule(overflow_sets_flag);
     if (!(pmu->features & PMU_OVERFLOW_FLAGS))
         case_skip("this PMU has no overflow flags");
     for_each_bit(counter, pmu->present & ~pmu->no_overflow) {
@@ -93,15 +94,18 @@ static void check_interrupts(struct pmu *pmu, enum counter_kind kind)
 
 CASE(overflow, interrupt_general, "each overflow of a general counter interrupts exactly once")
 {
+    case_rule(overflow_interrupts);
     check_interrupts(pmu, COUNTER_GENERAL);
 }
 
 CASE(overflow, interrupt_fixed, "each overflow of a fixed counter interrupts exactly once")
 {
+    case_rule(overflow_interrupts);
     check_interrupts(pmu, COUNTER_FIXED);
 }
 
 CASE(overflow, interrupt_cycle, "each overflow of the cycle counter interrupts exactly once")
 {
+    case_rule(overflow_interrupts);
     check_interrupts(pmu, COUNTER_CYCLE);
 }

@@ -36,7 +36,8 @@ static void wrap(struct pmu *pmu, uint64_t counters)
         }
     }
     for_each_bit(counter, left)
-        case_fail("counter %u: expected it to count on past its overflow, read 0x%lx from %s",
+        fail_rule(counts_past_overflow,
+                  "counter %u: expected it to count on past its overflow, read 0x%lx from %s",
                   counter, pmu_read(pmu, counter), pmu_describe(pmu, counter).text);
 }
 
@@ -51,6 +52,7 @@ CASE(overflow, counts_on, "a counter loses no event as it wraps")
     uint64_t counters = program_overflowing(pmu);
     struct work work = work_at(cpu_level(), workload_plain.run, ITERATIONS);
 
+    case_rule(counts_past_overflow);
     for_each_bit(counter, counters) {
         const struct pmu_event *event = pmu_reference_event(pmu, counter);
         uint64_t least = events_in(event, &workload_plain, ITERATIONS);
@@ -72,6 +74,7 @@ CASE(overflow, acknowledge, "flags stay set until each is cleared, one at a time
 {
     uint64_t pending = program_overflowing(pmu);
 
+    case_rule(flag_stays_until_cleared);
     if (!(pmu->features & PMU_OVERFLOW_FLAGS))
         case_skip("this PMU has no overflow flags");
     wrap(pmu, pending);
@@ -90,6 +93,7 @@ CASE(overflow, unasked, "a counter whose interrupt is not enabled raises none")
     uint64_t counters = program_overflowing(pmu);
     struct listener *listener = listener_open(pmu, ROUTE_IRQ);
 
+    case_rule(interrupt_needs_overflow);
     if (pmu->features & PMU_ALWAYS_INTERRUPTS)
         case_skip("this PMU's interrupt cannot be turned off for one counter");
     wrap(pmu, counters);
@@ -126,6 +130,7 @@ static bool overflow_repeatedly(struct pmu *pmu, uint32_t counter, enum route ro
 
 CASE(overflow, repeated, "each of many overflows interrupts exactly once")
 {
+    case_rule(overflow_interrupts);
     overflow_repeatedly(pmu, need_interrupting_counter(pmu), ROUTE_IRQ, REPEATS);
 }
 
@@ -134,6 +139,7 @@ CASE(overflow, nmi, "each overflow of each counter raises exactly one NMI, many 
     uint64_t counters = program_overflowing(pmu);
     uint32_t overflows = REPEATS / 2;
 
+    case_rule(overflow_interrupts);
     need_route(ROUTE_NMI);
     for_each_bit(counter, counters) {
         if (!overflow_repeatedly(pmu, counter, ROUTE_NMI, overflows))
@@ -150,6 +156,7 @@ CASE(overflow, several, "counters that overflow together all get their flags, an
     uint32_t first = lowest_bit(counters);
     uint64_t flagged;
 
+    case_rule(overflow_interrupts);
     for_each_bit(counter, counters)
         program_interrupting(pmu, counter);
     wrap(pmu, counters);
@@ -168,6 +175,7 @@ CASE(overflow, several, "counters that overflow together all get their flags, an
 
 CASE(overflow, pending, "another counter's flag neither holds an interrupt back nor goes with it")
 {
+    case_rule(flag_stays_until_cleared);
     uint32_t counter = need_interrupting_counter(pmu);
     uint64_t others = program_overflowing(pmu) & ~BIT(counter);
 
@@ -190,6 +198,7 @@ static void rearm(struct listener *listener, struct interruption *interruption)
 
 CASE(overflow, rearm, "a running counter interrupts again for as long as its handler reloads it")
 {
+    case_rule(write_sets_period);
     uint32_t counter = need_interrupting_counter(pmu);
     struct listener *listener = listener_open(pmu, ROUTE_IRQ);
     uint32_t awaited = 1;
@@ -206,6 +215,7 @@ CASE(overflow, rearm, "a running counter interrupts again for as long as its han
 
 CASE(overflow, shortened, "a shorter period written to a running counter takes effect")
 {
+    case_rule(write_sets_period);
     uint32_t counter = need_interrupting_counter(pmu);
     struct listener *listener = listener_open(pmu, ROUTE_IRQ);
 
@@ -217,6 +227,7 @@ CASE(overflow, shortened, "a shorter period written to a running counter takes e
 
 CASE(overflow, lengthened, "a longer period written to a running counter cancels the old one")
 {
+    case_rule(write_sets_period);
     uint32_t counter = need_interrupting_counter(pmu);
     struct listener *listener = listener_open(pmu, ROUTE_IRQ);
     uint64_t period = REPLACED_PERIOD;

@@ -12,10 +12,10 @@ CASE_WITH(NULL, CASE_NEEDS_NO_COUNTS, precise, probe,
     struct phrase description;
     struct fault fault;
 
+    case_rule(registers_accessible);
     if (!precise_probe(pmu, &description))
         case_skip("%s", description.text);
     case_note("%s", description.text);
-    if (access_faulted(&fault))
-        case_fail("expected the registers of %s to answer, but %s", description.text,
-                  fault_describe(&fault).text);
+    expect(!access_faulted(&fault), "expected the registers of %s to answer, but %s",
+           description.text, fault_describe(&fault).text);
 }

@@ -34,6 +34,7 @@ static void describe_offer(const struct pmu *pmu)
 CASE_WITH(NULL, CASE_NEEDS_NO_COUNTS, probe, reset,
           "the advertised registers can be reached, and the counters zeroed")
 {
+    case_rule(counter_holds_value);
     describe_offer(pmu);
     pmu_reset(pmu);
     for_each_bit(counter, pmu->present) {
@@ -50,6 +51,7 @@ CASE_WITH(NULL, CASE_NEEDS_NO_COUNTS, probe, counts, "every advertised counter a
     uint32_t tried = 0;
     uint32_t dead = 0;
 
+    case_rule(counters_count);
     for_each_bit(counter, pmu->present) {
         const struct pmu_event *event = pmu_reference_event(pmu, counter);
         struct counts counts;

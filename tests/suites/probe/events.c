@@ -59,14 +59,17 @@ CASE(probe, events, "every advertised event counts on each counter; names those 
     char withheld[200] = "";
     uint32_t filtered = 0;
 
+    case_rule(counters_count);
     for (uint32_t meaning = 0; meaning < EVENT_OTHER; meaning++) {
         const struct pmu_event *event = &pmu->events[meaning];
         uint64_t silent = can_be_caused(event) ? silent_on(pmu, event, event->counters) : 0;
 
         if (!event->counters && event->config)
             format_append(withheld, sizeof(withheld), " %s", event->name);
-        if (!silent)
+        if (!silent) {
+            case_pass_rule(NULL);
             continue;
+        }
         filtered += silent == event->counters;
         case_fail("expected %s, which is advertised, to count; read 0 from %s%s", event->name,
                   pmu_describe(pmu, lowest_bit(silent)).text,

@@ -9,6 +9,7 @@ CASE_WITH(NULL, CASE_ONCE | CASE_NEEDS_NO_COUNTS | CASE_REPORTS_ABSENT_CPUS, pro
     uint32_t tried = 0;
     uint32_t started = 0;
 
+    case_rule(listed_cpus_start);
     for (uint32_t number = 1; number < machine.platform.cpu_count; number++) {
         const struct processor *processor = &processors[number];
 
@@ -64,6 +65,7 @@ CASE_WITH(NULL, CASE_ONCE | CASE_NEEDS_NO_COUNTS, probe, siblings,
 {
     bool compared = false;
 
+    case_rule(siblings_alike);
     for (const struct tested_cpu *cpu = tested_cpus; cpu; cpu = cpu->next) {
         if (cpu->type != cpu && cpu->type->pmu.driver) {
             compare(cpu);

@@ -68,16 +68,19 @@ static void measure_generic(struct pmu *pmu, enum event_meaning meaning)
 
 CASE(skid, instructions, "the skid of retired instructions, by interrupt and by NMI")
 {
+    case_rule(counters_count);
     measure_generic(pmu, EVENT_INSTRUCTIONS);
 }
 
 CASE(skid, branches, "the skid of retired branches, by interrupt and by NMI")
 {
+    case_rule(counters_count);
     measure_generic(pmu, EVENT_BRANCHES);
 }
 
 CASE(skid, cycles, "the skid of cycles, by interrupt and by NMI")
 {
+    case_rule(counters_count);
     measure_generic(pmu, EVENT_CYCLES);
 }
 
@@ -95,6 +98,7 @@ CASE(skid, events, "the skid of each other event that event= names")
     struct user_event chosen;
     bool measured = false;
 
+    case_rule(counters_count);
     for (uint32_t index = 0; user_event_get(pmu, index, &chosen); index++) {
         struct work place = work_at(highest_level_in(chosen.levels), NULL, 0);
         struct sampler sampler = {
@@ -117,6 +121,7 @@ CASE(skid, entry, "what taking an interrupt adds to a count before the handler c
 {
     bool measured = false;
 
+    case_rule(counters_count);
     need_route(ROUTE_IRQ);
     for (uint32_t meaning = 0; meaning <= EVENT_CYCLES; meaning++) {
         const struct pmu_event *event = &pmu->events[meaning];

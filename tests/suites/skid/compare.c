@@ -88,6 +88,7 @@ static bool compare_workloads(struct sampler sampler)
 
 CASE(skid, workloads, "skid in branch-dense, dividing, cache-missing and serialising loops")
 {
+    case_rule(counters_count);
     for_each_event(pmu, compare_workloads);
 }
 
@@ -108,6 +109,7 @@ static bool compare_counters(struct sampler sampler)
 
 CASE(skid, counters, "skid on each counter")
 {
+    case_rule(counters_count);
     for_each_event(pmu, compare_counters);
 }
 
@@ -130,6 +132,7 @@ static bool compare_periods(struct sampler sampler)
 
 CASE(skid, periods, "skid at the shortest period, and at ten times period=")
 {
+    case_rule(counters_count);
     for_each_event(pmu, compare_periods);
 }
 
@@ -145,6 +148,7 @@ static bool compare_user(struct sampler sampler)
 
 CASE(skid, user, "skid in user mode, with a user-only filter")
 {
+    case_rule(counters_count);
     for_each_event(pmu, compare_user);
 }
 
@@ -202,6 +206,7 @@ CASE(skid, freeze, "what a counter that freezes on overflow adds first, and that
 {
     const char *refusal = pmu->driver->freeze_on_overflow(pmu);
 
+    case_rule(freeze_stops_counters);
     if (refusal)
         case_skip("%s", refusal);
     for_each_event(pmu, compare_freeze);
@@ -261,5 +266,6 @@ static bool compare_boundary(struct sampler sampler)
 
 CASE(skid, boundary, "how often a user-only overflow is delivered in kernel code")
 {
+    case_rule(counters_count);
     for_each_event(pmu, compare_boundary);
 }
