@@ -7,6 +7,8 @@ root=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 . "$root/tools/runner/common.sh"
 . "$root/tools/runner/options.sh"
 . "$root/tools/runner/backend.sh"
+. "$root/tools/runner/kvm.sh"
+. "$root/tools/runner/host.sh"
 . "$root/tools/runner/machine.sh"
 . "$root/tools/runner/disk.sh"
 . "$root/tools/runner/known.sh"
@@ -25,8 +27,9 @@ main() {
     check_baseline
     announce_backend
     collect_known_failures
-    compose_command "${known_options[@]}" "${image_options[@]}"
+    compose_run "${known_options[@]}" "${image_options[@]}"
     boot_and_watch
+    report_host
     judge
 }
 

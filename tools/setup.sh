@@ -1,11 +1,14 @@
 #!/bin/bash
 # Installs what pmutest needs: the system's packages, and newer ones unpacked into the user's cache.
 set -euo pipefail
+shopt -s extglob
 
 here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/pmutest
 # shellcheck source=setup/cache.sh
 . "$here/setup/cache.sh"
+# shellcheck source=setup/hosts.sh
+. "$here/setup/hosts.sh"
 
 usage() {
     cat <<'END'
@@ -24,6 +27,10 @@ ARCH is x86_64, aarch64 or riscv64.
                 firmware
   opensbi       the system's OpenSBI
   linux-ARCH    Debian's kernel, and what `make crosscheck` needs to boot it
+  kvm-SUITE-ARCH
+                a KVM host with the kernel of bullseye, bookworm, trixie or trixie-backports
+  host-ARCH     the same without a kernel
+  xen, tf-a     a Xen host; Trusted Firmware-A
   build         all that `make` needs (the default)
   lint          all that `make lint` needs
   test          all that `make test` needs
@@ -87,6 +94,23 @@ want_linux() {
         want_file "/usr/$1-linux-gnu/lib/libc.a" "libc6-dev-$(debian_architecture "$1")-cross"
 }
 
+want_host_tools() {
+    want_program cpio cpio
+    want_program readelf binutils
+    want_program xz xz-utils
+    want_program zstd zstd
+    want_cached "$1"
+}
+
+want_tf_a() {
+    want u-boot-aarch64
+    want_compiler
+    want_program aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu
+    want_program xz xz-utils
+    want_file /usr/include/openssl/sha.h libssl-dev
+    want_cached tf-a
+}
+
 is_debian_12() {
     grep -qs '^VERSION_ID="12"' /etc/os-release
 }
@@ -147,6 +171,14 @@ want() {
         u-boot-x86_64 | u-boot-aarch64) want_file /usr/lib/u-boot/qemu_arm64 u-boot-qemu ;;
         u-boot-riscv64) want u-boot-aarch64 edk2-riscv64 ;;
         linux-x86_64 | linux-aarch64) want_linux "${component#linux-}" ;;
+        host-x86_64 | host-aarch64 | host-riscv64) want_host_tools "host-tools/${component#host-}" ;;
+        kvm-@(bullseye|bookworm|trixie|trixie-backports)-@(x86_64|aarch64|riscv64))
+            want "host-${component##*-}"
+            component=${component#kvm-}
+            want_cached "host-kernel-${component%-*}/${component##*-}"
+            ;;
+        xen) want_host_tools host-xen ;;
+        tf-a) want_tf_a ;;
         gpt) want_program sgdisk gdisk ;;
         build) want pmutool model image-{x86_64,aarch64,riscv64} ;;
         lint)

@@ -125,6 +125,13 @@ static bool parse_noise(const char *value)
 }
 MODEL_OPTION(parse_noise, "noise", NULL, "on or off", "Behave as untidily as a real machine");
 
+static bool parse_hypervisor(const char *value)
+{
+    return model_parse_switch(value, &model_config.hypervisor);
+}
+MODEL_OPTION(parse_hypervisor, "hypervisor", NULL, "on or off",
+             "A hypervisor boots first: spend less time on its code than on its guests'");
+
 static bool parse_freeze_delay(const char *value)
 {
     return model_parse_number(value, 0, MAX_FREEZE_DELAY, &model_config.freeze_delay);

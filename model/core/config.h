@@ -8,6 +8,7 @@ struct model_config {
     const struct model_profile *profile;
     struct skid skid[MODEL_MAX_CORE_TYPES];
     uint64_t seed;
+    bool hypervisor;
     bool noise;
     uint64_t freeze_delay; /* instructions that retire between an overflow and its freeze */
     bool shuffle;

@@ -2,8 +2,6 @@
 # Where the PMU comes from: KVM, stock QEMU or the model.
 
 readonly DEFAULT_X86_PROFILE=intel-skylake DEFAULT_ARM_PROFILE=arm-brbe
-# A working KVM starts the image well within a second.
-readonly KVM_PROBE_MILLISECONDS=2500
 
 backend='' profile='' backend_reason='' program='' qemu_version=''
 
@@ -13,10 +11,9 @@ build_components() {
     [[ $backend != model ]] || echo -n " model"
 }
 
+# A host needs what only a recent QEMU emulates, whoever's PMU it runs on.
 uses_model_qemu() {
-    # Trying KVM on x86 is no reason to install a second QEMU.
-    [[ $backend == model ]] ||
-        { [[ $pmu == auto && $arch == x86_64 ]] && ! command -v qemu-system-x86_64 >/dev/null; }
+    [[ $backend == model || -n $host ]]
 }
 
 run_components() {
@@ -26,9 +23,12 @@ run_components() {
     fi
     if [[ $firmware =~ ^(edk2|u-boot)$ ]]; then
         echo -n "$firmware-$target "
+    elif [[ $firmware == tf-a ]]; then
+        echo -n "tf-a "
     elif [[ $target == riscv64 ]]; then
         echo -n "edk2-riscv64 " # for OpenSBI
     fi
+    [[ -z $host ]] || echo -n "$(host_components) "
     [[ $opensbi != system ]] || echo -n "opensbi "
     ! boots_from_disk || echo -n disk
 }
@@ -42,7 +42,7 @@ prepare_model_info() {
 list_pmus() {
     prepare_model_info
     printf '%-22s %-8s %s\n' \
-        auto any "KVM if it boots and offers a PMU; otherwise the model on x86_64, qemu elsewhere" \
+        auto any "KVM if this machine has it and a PMU; otherwise the model on x86_64, qemu elsewhere" \
         kvm "$(uname -m)" "This machine's PMU, through KVM" \
         qemu any "Stock QEMU, which has a PMU on aarch64 and riscv64"
     "$model_info" profiles | sort | awk -F '\t' '{ printf "%-22s %-8s Modelled: %s\n", $1, $2, $4 }'
@@ -82,36 +82,6 @@ use_model() {
     "$model_info" check "profile=$profile" "${model_arguments[@]}" || exit "$STATUS_USAGE"
 }
 
-# Prints why KVM cannot even be tried, if so.
-kvm_obstacle() {
-    if [[ $arch != "$(uname -m)" ]]; then
-        echo "KVM cannot run $arch on this $(uname -m) machine"
-    elif [[ ! -e /dev/kvm ]]; then
-        echo "there is no /dev/kvm"
-    elif [[ ! -r /dev/kvm || ! -w /dev/kvm ]]; then
-        echo "you may not open /dev/kvm (join the group kvm)"
-    fi
-}
-
-# Boots the probe suite under KVM. Succeeds if that finds a PMU, and sets backend_reason.
-probe_kvm() {
-    backend_reason=$(kvm_obstacle)
-    [[ -z $backend_reason ]] || return 1
-    backend=kvm
-    prepare_backend
-    compose_command run=probe
-    probe_boot "$KVM_PROBE_MILLISECONDS"
-    if [[ $began == no ]]; then
-        backend_reason="KVM opens but cannot boot the firmware"
-    elif [[ $end_status == "$STATUS_NOTHING_RAN" ]]; then
-        backend_reason="KVM boots but offers no PMU"
-    else
-        backend_reason="KVM boots and offers a PMU"
-        return 0
-    fi
-    return 1
-}
-
 choose_automatically() {
     if ((${#model_arguments[@]})); then
         backend_reason="${model_arguments[0]} needs the model"
@@ -119,12 +89,33 @@ choose_automatically() {
         return
     fi
     : "${arch:=x86_64}"
-    probe_kvm && return
-    if [[ $arch == x86_64 ]]; then use_model; else backend=qemu; fi
+    backend_reason=$(kvm_obstacle)
+    if [[ $firmware == tf-a ]]; then
+        backend=qemu backend_reason="only QEMU emulates EL3"
+    elif [[ -z $backend_reason ]]; then
+        backend=kvm backend_reason="this machine has KVM and a PMU"
+    elif [[ $arch == "$(uname -m)" && -e /dev/kvm ]] && host_has_pmu; then
+        die "$backend_reason; or choose an emulated PMU from --list-pmus"
+    elif [[ $arch != x86_64 ]]; then
+        backend=qemu
+    elif [[ -n $qemu ]]; then
+        die "--qemu: $backend_reason; to load the model into that QEMU, add --pmu $DEFAULT_X86_PROFILE"
+    else
+        use_model
+    fi
+}
+
+plan_tf_a() {
+    [[ ${arch:=aarch64} == aarch64 ]] || die "--firmware tf-a needs --arch aarch64"
+    [[ $pmu == @(auto|qemu) && ${#model_arguments[@]} == 0 ]] ||
+        die "--firmware tf-a needs --pmu qemu: neither KVM nor the model has a real EL3"
 }
 
 choose_backend() {
     local obstacle
+    [[ -z $host ]] || plan_host
+    [[ $firmware != tf-a ]] || plan_tf_a
+    [[ $pmu != kvm ]] || : "${arch:=$(uname -m)}"
     case $pmu in
     auto) choose_automatically ;;
     kvm | qemu)
@@ -155,9 +146,17 @@ prepare_backend() {
     qemu_version=${BASH_REMATCH[1]}
     [[ $backend != model ]] || in_range "$qemu_version" 11.1- ||
         die "the model needs QEMU 11.1, and $program is $qemu_version; leave out --qemu"
+    if [[ -n $host ]]; then
+        prepare_host
+    elif [[ $backend == kvm ]]; then
+        inspect_kvm_host
+    elif [[ $firmware == tf-a ]]; then
+        known_facts+=("tfa=$(<"$cache/tf-a/version")")
+    fi
 }
 
 backend_label() {
+    [[ -z $host ]] || { echo "$host_label" && return; }
     case $backend in
     model) echo "modelled:$profile" ;;
     qemu) echo "qemu-tcg:$qemu_version" ;;
@@ -167,9 +166,18 @@ backend_label() {
 
 announce_backend() {
     local why=${backend_reason:+, because $backend_reason}
+    if [[ -n $host ]]; then
+        say "using $host_label: the hypervisor is real, and its figures say nothing about silicon"
+        return
+    fi
     case $backend in
     model) say "the PMU is modelled ($profile)$why; its figures say nothing about silicon" ;;
     qemu) say "using stock QEMU $qemu_version on $arch$why; its figures are emulated" ;;
     kvm) say "using this machine's PMU through KVM$why" ;;
     esac
+}
+
+# compose_run IMAGE-OPTION...: the command of the outermost machine.
+compose_run() {
+    if [[ -n $host ]]; then compose_host "$@"; else compose_command "$@"; fi
 }

@@ -59,7 +59,6 @@ need() {
         "$root/tools/setup.sh" "$@" || exit "$STATUS_USAGE"
     elif ! "$root/tools/setup.sh" --no-install "$@" 2>/dev/null; then
         read -ra later <<<"$(run_components) $(build_components)"
-        [[ $pmu-$arch != auto-x86_64 || -n $qemu ]] || later+=(model model-qemu) # the fallback
         "$root/tools/setup.sh" --no-install "$@" "${later[@]}" || true
         die "nothing was installed, because of --no-install"
     fi

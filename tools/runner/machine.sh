@@ -9,6 +9,8 @@ command=()
 firmware_kind() {
     if [[ $firmware =~ ^(edk2|u-boot)$ ]]; then
         echo "$firmware"
+    elif [[ $firmware == tf-a ]]; then
+        echo u-boot
     elif grep -aq 'U-Boot 20[0-9][0-9]' -- "$firmware"; then
         echo u-boot
     else
@@ -24,6 +26,7 @@ firmware_file() {
     u-boot-x86_64) echo /usr/lib/u-boot/qemu-x86_64/u-boot.rom ;;
     u-boot-aarch64) echo /usr/lib/u-boot/qemu_arm64/u-boot.bin ;;
     u-boot-riscv64) echo /usr/lib/u-boot/qemu-riscv64_smode/u-boot.bin ;;
+    tf-a-aarch64) echo "$cache/tf-a/flash.bin" ;;
     *) readlink -f -- "$firmware" ;;
     esac
 }
@@ -66,22 +69,28 @@ add_machine_and_cpu() {
         done < <("$model_info" qemu "$profile")
     fi
     cpus=${smp:-$cpus}
-    command+=(-M "$machine" -cpu "$cpu" -smp "$cpus" -m $((MEMORY_MIB + MEMORY_MIB_PER_CPU * cpus)))
+    local memory=$((MEMORY_MIB + MEMORY_MIB_PER_CPU * cpus))
+    # TF-A loads U-Boot 512 MiB into memory.
+    [[ $firmware != tf-a ]] || machine+=,secure=on,virtualization=on memory=1024
+    command+=(-M "$machine" -cpu "$cpu" -smp "$cpus" -m "$memory")
+}
+
+plugin_argument() {
+    local argument
+    printf 'file=%s,profile=%s' "$(qemu_quote "$build/host/pmumodel.so")" "$profile"
+    for argument in "${model_arguments[@]}"; do
+        printf ',%s' "$(qemu_quote "$argument")"
+    done
 }
 
 add_accelerator() {
-    local plugin argument
     if [[ $backend == kvm ]]; then
         user_gave -accel || command+=(-accel kvm)
         return
     fi
     user_gave -accel || command+=(-accel tcg)
     if [[ $backend == model ]]; then
-        plugin=file=$(qemu_quote "$build/host/pmumodel.so"),profile=$profile
-        for argument in "${model_arguments[@]}"; do
-            plugin+=,$(qemu_quote "$argument")
-        done
-        command+=(-plugin "$plugin")
+        command+=(-plugin "$(plugin_argument)")
     elif [[ $arch != x86_64 ]]; then
         # QEMU counts instructions only with -icount.
         command+=(-icount shift=0)
@@ -118,13 +127,17 @@ add_riscv_edk2() {
 add_firmware() {
     local file kind
     file=$(firmware_file) kind=$(firmware_kind)
-    if [[ $firmware == u-boot ]]; then
+    if [[ $arch-$backend-$firmware == riscv64-kvm-u-boot ]]; then
+        file=${file%/*}/uboot.elf # KVM enters a flat binary at an address that U-Boot does not expect
+    fi
+    if [[ $kind == u-boot && $firmware != tf-a ]]; then
         # Skip the countdown, which is most of U-Boot's boot time, in a private copy.
         sed 's/bootdelay=2/bootdelay=0/' "$file" >"$scratch/u-boot.bin"
         file=$scratch/u-boot.bin
     fi
     if [[ $arch == riscv64 ]]; then
-        command+=(-bios "$(opensbi_file)")
+        # KVM is itself the SBI.
+        if [[ $backend == kvm ]]; then command+=(-bios none); else command+=(-bios "$(opensbi_file)"); fi
         if [[ $kind == u-boot ]]; then command+=(-kernel "$file"); else add_riscv_edk2 "$file"; fi
     elif [[ $arch == x86_64 && ${file##*/} == *CODE* ]]; then
         add_flash 0 on "$file"
@@ -139,7 +152,10 @@ boots_from_disk() {
 
 # compose_command IMAGE-OPTION...
 compose_command() {
-    local options=(after=poweroff "label=$(backend_label)" "$@")
+    local label options
+    label=$(backend_label)
+    [[ $label != *' '* ]] || label=\"$label\"
+    options=(after=poweroff "label=$label" "$@")
     command=("$program" -nodefaults -no-reboot -display none -nic none -serial stdio)
     add_machine_and_cpu
     add_accelerator

@@ -2,7 +2,7 @@
 # The command line.
 
 arch='' pmu=auto smp='' firmware=edk2 opensbi='' qemu='' timeout='' install=yes listing=''
-log_file='' baseline='' defect=''
+log_file='' baseline='' defect='' host='' host_modules='' host_append='' host_log='' interfere=''
 declare -A report_files=()
 model_arguments=() event_paths=() image_options=() user_qemu_arguments=()
 
@@ -15,18 +15,25 @@ The KTAP goes to standard output; progress and a summary go to standard error.
 
 Machine
   --arch ARCH        x86_64 (the default), aarch64 or riscv64
-  --pmu PMU          auto (the default): KVM if it boots and offers a PMU, otherwise the
+  --pmu PMU          auto (the default): KVM if this machine has it and a PMU, otherwise the
                        model on x86_64 and QEMU's own PMU elsewhere
                      kvm: this machine's PMU, through KVM
                      qemu: stock QEMU with no model
                      PROFILE: a modelled PMU, which implies its architecture
   --smp N            number of CPUs
-  --firmware NAME    edk2 (the default), u-boot, or a file holding a build of either
+  --firmware NAME    edk2 (the default), u-boot, or a file holding a build of either;
+                       tf-a: on aarch64, U-Boot above Trusted Firmware-A
   --opensbi NAME     on riscv64: system (this machine's package) or a fw_dynamic file;
                        the default is Debian 13's
   --qemu PROGRAM     the QEMU to run
   --events PATH      a JSON file or folder of event names for the image; repeatable
   --timeout SECONDS  limit the whole boot; without it, only $SILENCE_LIMIT s of silence is a hang
+
+Hypervisor (a real one, booted on the PMU that --pmu names, with the image as its guest)
+  --host NAME|KERNEL kvm, another name from --list-hosts, or your own Linux kernel
+  --host-modules DIR that kernel's modules
+  --host-append TEXT more for its command line, module parameters included
+  --host-log FILE    keep the host's console
 
 Model (its figures say nothing about silicon)
   --defect NAME      switch on a defect
@@ -43,6 +50,7 @@ Results
 Other
   --no-install       list what is missing instead of installing it
   --list-pmus        list the values of --pmu
+  --list-hosts       list the values of --host
   --list-defects     list the values of --defect
   -h, --help         print this; the image option 'help' lists the image's options
 
@@ -84,8 +92,8 @@ set_flag() {
     --smp) require_count "$flag" "$value" && smp=$value ;;
     --timeout) require_count "$flag" "$value" && timeout=$value ;;
     --firmware)
-        [[ $value =~ ^(edk2|u-boot)$ || (-f $value && -r $value) ]] ||
-            die "--firmware takes edk2, u-boot or a readable file, not '$value'"
+        [[ $value =~ ^(edk2|u-boot|tf-a)$ || (-f $value && -r $value) ]] ||
+            die "--firmware takes edk2, u-boot, tf-a or a readable file, not '$value'"
         firmware=$value
         ;;
     --opensbi)
@@ -94,6 +102,13 @@ set_flag() {
         opensbi=$value
         ;;
     --qemu) qemu=$(type -P -- "$value") || die "--qemu: there is no program '$value'" ;;
+    --host) host=$value ;;
+    --host-modules)
+        [[ -d $value ]] || die "$flag: $value is not a folder"
+        host_modules=$(readlink -f -- "$value")
+        ;;
+    --host-append) host_append+=" $value" ;;
+    --host-log) require_writable "$flag" "$value" && host_log=$value ;;
     --events) require_readable "$flag" "$value" && event_paths+=("$value") ;;
     --defect) defect=$value model_arguments+=("defect=$value") ;;
     --skid) model_arguments+=("skid=$value") ;;
@@ -109,6 +124,7 @@ takes_value() {
     case ${1#--} in
     arch | pmu | smp | timeout | firmware | opensbi | qemu | events | defect | skid | noise | model) ;;
     log | json | junit | html | baseline) ;;
+    host | host-modules | host-append | host-log) ;;
     *) return 1 ;;
     esac
 }
@@ -130,7 +146,7 @@ parse_arguments() {
         --) user_qemu_arguments=("${@:2}") && break ;;
         -h | --help) usage && exit 0 ;;
         --no-install) install=no ;;
-        --list-pmus | --list-defects) listing=${1#--list-} ;;
+        --list-pmus | --list-defects | --list-hosts) listing=${1#--list-} ;;
         -*)
             takes_value "${1%%=*}" || die "unknown flag '$1'; see --help"
             if [[ $1 == *=* ]]; then

@@ -10,6 +10,7 @@ describe_cached() {
     qemu) echo "QEMU 11.1 and its libraries, from Debian $RELEASE-backports" ;;
     linux/*) echo "Linux for ${1#*/}, from Debian $RELEASE-backports" ;;
     firmware) echo "edk2 and OpenSBI for RISC-V, from Debian $RELEASE" ;;
+    *) describe_host_item "$1" ;;
     esac
 }
 
@@ -40,20 +41,24 @@ private_apt() {
         -o Debug::NoLocking=true "$@" >&2
 }
 
+# open_private_apt ITEM...
 open_private_apt() {
-    local mirror=${PMUTEST_MIRROR:-$(debian_mirror)} suite
+    local mirror=${PMUTEST_MIRROR:-$(debian_mirror)} item type suite
     [[ -n $mirror ]] || die "apt knows no Debian mirror here; set PMUTEST_MIRROR to one's address"
     [[ -f $KEYRING ]] || die "$KEYRING is missing; install debian-archive-keyring"
     mkdir -p "$staging"/apt/{lists/partial,archives/partial,empty}
     : >"$staging/apt/status"
-    for suite in "$RELEASE" "$RELEASE-backports"; do
-        echo "deb [signed-by=$KEYRING] $mirror $suite main"
+    {
+        printf 'deb %s\n' "$RELEASE" "$RELEASE-backports"
+        for item; do host_item_sources "$item"; done
+    } | sort -u | while read -r type suite; do
+        echo "$type [signed-by=$KEYRING] $mirror $suite main"
     done >"$staging/apt/sources.list"
     # The system's update hooks would act on the system's own cache.
     printf '#clear APT::Update::%s;\n' Pre-Invoke Post-Invoke Post-Invoke-Success \
         >"$staging/apt/no-hooks.conf"
     private_apt -c "$staging/apt/no-hooks.conf" update --error-on=any ||
-        die "cannot fetch Debian $RELEASE's package lists"
+        die "cannot fetch Debian's package lists from $mirror"
 }
 
 # unpack DIRECTORY: moves the contents of the downloaded packages there.
@@ -115,7 +120,7 @@ fill_cache() {
     done
     rm -rf "$staging"
     trap 'rm -rf "$staging"' EXIT
-    open_private_apt
+    open_private_apt "$@"
     for item; do
         say "unpacking $(describe_cached "$item"), into $cache/$item"
         case $item in
@@ -124,6 +129,7 @@ fill_cache() {
         firmware) download qemu-efi-riscv64 opensbi ;;&
         gnu-efi/*) download "gnu-efi:$(debian_architecture "${item#*/}")" ;;&
         firmware | gnu-efi/*) unpack "$staging/item" ;;
+        host-* | tf-a) stage_host_item "$item" ;;
         esac
         mkdir -p "$(dirname "$cache/$item")"
         mv -T "$staging/item" "$cache/$item"

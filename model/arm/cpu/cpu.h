@@ -18,6 +18,7 @@
 #define PSTATE_F BIT64(6)
 #define PSTATE_D BIT64(9)
 #define PSTATE_SS BIT64(21)
+#define HCR_EL2_VM BIT64(0)
 #define HCR_EL2_FMO BIT64(3)
 #define HCR_EL2_TID3 BIT64(18)
 #define HCR_EL2_TGE BIT64(27)

@@ -34,14 +34,27 @@ static uint32_t fetch(const struct qemu_plugin_insn *insn)
     return qemu_plugin_insn_data(insn, &word, sizeof(word)) == sizeof(word) ? word : NOP;
 }
 
+/*
+ * A hypervisor's own code is counted a block at a time, which is several times quicker. An overflow
+ * there is noticed at the end of its block, and its memory accesses miss no cache.
+ */
+static bool is_hypervisor_code(void)
+{
+    return model_config.hypervisor &&
+           (cpu_current_el() == 2 ||
+            (cpu_read(REG_HCR_EL2) & (HCR_EL2_VM | HCR_EL2_TGE)) != HCR_EL2_VM);
+}
+
 static void follow_instruction(struct block *block, struct qemu_plugin_insn *insn,
-                               uint32_t instruction, unsigned index)
+                               uint32_t instruction, unsigned index, bool closely)
 {
     uint64_t packed = decode_packed(instruction);
 
     block->packed_before[index + 1] = block->packed_before[index] + packed;
     block->exit = (uint8_t)decode_branch(instruction);
     block->hides_direction = decode_hides_direction(instruction);
+    if (!closely && !block->hides_direction && !decode_is_wait(instruction))
+        return;
     if (index > 0)
         qemu_plugin_register_vcpu_insn_exec_cond_cb(insn, block_on_stop, QEMU_PLUGIN_CB_RW_REGS_PC,
                                                     QEMU_PLUGIN_COND_EQ, block_stop_index, index,
@@ -78,6 +91,7 @@ static void on_translate(struct qemu_plugin_tb *tb, void *unused)
 {
     size_t count = qemu_plugin_tb_n_insns(tb);
     struct block *block = following ? follow_block(tb, count) : NULL;
+    bool closely = block && !is_hypervisor_code();
     uint32_t previous = NOP;
 
     (void)unused;
@@ -89,7 +103,7 @@ static void on_translate(struct qemu_plugin_tb *tb, void *unused)
         psci_instrument(insn, instruction);
         previous = instruction;
         if (block)
-            follow_instruction(block, insn, instruction, index);
+            follow_instruction(block, insn, instruction, index, closely);
         else
             madt_instrument(insn, instruction);
         if (decode_is_system_access(instruction))

@@ -92,6 +92,7 @@ struct pmi_state {
 struct svm_state {
     bool enabled; /* EFER.SVME */
     bool in_guest;
+    bool injecting; /* this VMRUN brings an external interrupt */
     uint64_t vmcb;
     uint64_t host_pc;
 };

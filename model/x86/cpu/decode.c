@@ -120,6 +120,11 @@ static void classify(struct instruction *instruction)
             instruction->operation = notable[i].operation;
         }
     }
+    if (decoded.mnemonic == ZYDIS_MNEMONIC_MOV && operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+        operands[0].reg.value == ZYDIS_REGISTER_CR8) {
+        instruction->operation = OP_WRITE_CR8;
+        instruction->source = (uint8_t)ZydisRegisterGetId(operands[1].reg.value);
+    }
     signals |= branch_signals(&decoded);
     if (signals & SIG_FAR)
         signals |= SIG_MODE_CHANGE;
@@ -170,11 +175,16 @@ const struct instruction *decode(const struct qemu_plugin_insn *insn)
 
 bool decode_is_register_access(const struct qemu_plugin_insn *insn)
 {
-    uint8_t bytes[2];
+    uint8_t bytes[4];
+    size_t size = qemu_plugin_insn_size(insn);
 
-    if (qemu_plugin_insn_size(insn) != sizeof(bytes))
+    if (size < 2 || size > sizeof(bytes))
         return false;
-    qemu_plugin_insn_data(insn, bytes, sizeof(bytes));
+    qemu_plugin_insn_data(insn, bytes, size);
+    if (size == 3)
+        return memcmp(bytes, "\x0f\x01\xd8", size) == 0; /* VMRUN */
+    if (size == 4)
+        return (bytes[0] & 0xf4) == 0x44 && bytes[1] == 0x0f && bytes[2] == 0x22; /* MOV to CR8 */
     return bytes[0] == 0x0f &&
            (bytes[1] == 0xa2 || bytes[1] == 0x30 || bytes[1] == 0x32 || bytes[1] == 0x33);
 }

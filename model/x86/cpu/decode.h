@@ -15,6 +15,7 @@ enum operation {
     OP_WRMSR,
     OP_RDPMC,
     OP_VMRUN,
+    OP_WRITE_CR8,
     OP_HLT,
 };
 
@@ -30,11 +31,12 @@ struct instruction {
     enum operation operation;
     int32_t displacement; /* of a relative branch */
     uint8_t opcode;
+    uint8_t source; /* the register that OP_WRITE_CR8 reads */
     struct instruction *next_in_bucket;
 };
 
 const struct instruction *decode(const struct qemu_plugin_insn *insn);
-/* Quick enough for all of firmware: whether it is CPUID, RDMSR, WRMSR or RDPMC. */
+/* Quick enough for all of firmware: whether it is CPUID, RDMSR, WRMSR, RDPMC, VMRUN or MOV CR8. */
 bool decode_is_register_access(const struct qemu_plugin_insn *insn);
 /* Takes the last opcode byte. */
 bool decode_jcc_is_taken(uint8_t opcode, uint64_t rflags);

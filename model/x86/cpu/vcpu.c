@@ -3,6 +3,8 @@
 #include "model/core/bits.h"
 
 #define VECTOR_GP 13
+#define VMEXIT_VMRUN 0x80
+#define MMU_DATA_LOAD 0
 #define GDB_RIP 16
 #define CR0_PE BIT64(0)
 #define APIC_BASE_EXTD BIT64(10)
@@ -28,7 +30,14 @@ FROM_QEMU int gdb_write_register(void *state, void *value, int number);
 FROM_QEMU bool cpu_restore_state(void *state, uintptr_t call_site);
 FROM_QEMU _Noreturn void raise_exception_err_ra(void *env, int vector, int code, uintptr_t site);
 FROM_QEMU _Noreturn void helper_single_step(void *env);
+FROM_QEMU _Noreturn void cpu_loop_exit_noexc(void *state);
 FROM_QEMU void helper_rdmsr(void *env);
+FROM_QEMU void helper_write_crN(void *env, int number, uint64_t value);
+FROM_QEMU void bql_lock_impl(const char *file, int line);
+FROM_QEMU void bql_unlock(void);
+FROM_QEMU bool cpu_svm_has_intercept(void *env, uint32_t code);
+FROM_QEMU int x86_mmu_index_pl(void *env, unsigned cpl);
+FROM_QEMU void *tlb_vaddr_to_host(void *env, uint64_t address, int access, int mmu_index);
 FROM_QEMU uint64_t cpu_get_tsc(void *env);
 FROM_QEMU uint64_t helper_read_eflags(void *env);
 FROM_QEMU void cpu_x86_cpuid(void *env, uint32_t leaf, uint32_t subleaf, uint32_t *eax,
@@ -47,7 +56,8 @@ bool vcpu_is_reachable(void)
            raise_exception_err_ra && helper_single_step && helper_rdmsr && cpu_get_tsc &&
            helper_read_eflags && cpu_x86_cpuid && cpu_svm_check_intercept_param &&
            cpu_get_current_apic && cpu_get_apic_base && cpu_set_apic_base && apic_msr_read &&
-           apic_msr_write;
+           apic_msr_write && helper_write_crN && bql_lock_impl && bql_unlock &&
+           cpu_svm_has_intercept && x86_mmu_index_pl && tlb_vaddr_to_host && cpu_loop_exit_noexc;
 }
 
 void vcpu_attach(struct vcpu *vcpu, unsigned index)
@@ -105,6 +115,32 @@ void vcpu_run_rdmsr(const struct vcpu *vcpu)
     helper_rdmsr(vcpu->env);
 }
 
+bool vcpu_is_current(const struct vcpu *vcpu)
+{
+    return vcpu->apic == cpu_get_current_apic();
+}
+
+/* Every guest has VMRUN intercepted. */
+bool vcpu_is_in_guest(const struct vcpu *vcpu)
+{
+    return cpu_svm_has_intercept(vcpu->env, VMEXIT_VMRUN);
+}
+
+uint64_t vcpu_load(const struct vcpu *vcpu, uint64_t address)
+{
+    const uint64_t *word =
+        tlb_vaddr_to_host(vcpu->env, address, MMU_DATA_LOAD, x86_mmu_index_pl(vcpu->env, 0));
+
+    return word ? *word : 0;
+}
+
+void vcpu_write_virtual_tpr(const struct vcpu *vcpu, uint64_t value)
+{
+    bql_lock_impl(__FILE__, __LINE__);
+    helper_write_crN(vcpu->env, 8, value);
+    bql_unlock();
+}
+
 void vcpu_check_intercept(const struct vcpu *vcpu, uint32_t exit_code, uint64_t exit_info)
 {
     cpu_svm_check_intercept_param(vcpu->env, exit_code, exit_info, vcpu->call_site);
@@ -113,6 +149,11 @@ void vcpu_check_intercept(const struct vcpu *vcpu, uint32_t exit_code, uint64_t 
 void vcpu_raise_gp(const struct vcpu *vcpu)
 {
     raise_exception_err_ra(vcpu->env, VECTOR_GP, 0, vcpu->call_site);
+}
+
+void vcpu_drop_exception(const struct vcpu *vcpu)
+{
+    cpu_loop_exit_noexc(vcpu->state);
 }
 
 void vcpu_restart_instruction(const struct vcpu *vcpu)

@@ -57,10 +57,18 @@ unsigned vcpu_cpl(const struct vcpu *vcpu);
 /* QEMU's own answer, before the model's changes. */
 struct cpuid vcpu_cpuid(const struct vcpu *vcpu, uint32_t leaf, uint32_t subleaf);
 void vcpu_run_rdmsr(const struct vcpu *vcpu);
+/* Whether the running callback is this CPU's. */
+bool vcpu_is_current(const struct vcpu *vcpu);
+bool vcpu_is_in_guest(const struct vcpu *vcpu);
+/* An aligned word, or 0. Unlike the plugin interface, this goes through nested page tables. */
+uint64_t vcpu_load(const struct vcpu *vcpu, uint64_t address);
+/* Only in a guest with V_INTR_MASKING: otherwise QEMU takes its lock itself. */
+void vcpu_write_virtual_tpr(const struct vcpu *vcpu, uint64_t value);
 
 /* Takes the #VMEXIT, and does not return, if a guest's instruction is intercepted. */
 void vcpu_check_intercept(const struct vcpu *vcpu, uint32_t exit_code, uint64_t exit_info);
 _Noreturn void vcpu_raise_gp(const struct vcpu *vcpu);
+_Noreturn void vcpu_drop_exception(const struct vcpu *vcpu);
 /* Goes back to before the instruction, where pending interrupts are taken. */
 _Noreturn void vcpu_restart_instruction(const struct vcpu *vcpu);
 /* Goes on after an instruction that the model has carried out, with its single-step trap. */

@@ -8,6 +8,7 @@
 #include "model/x86/pmu/siblings.h"
 #include "model/x86/pmu/svm.h"
 #include "model/x86/qemu/execute.h"
+#include "model/x86/qemu/svm_fixes.h"
 
 #define IA32_APIC_BASE 0x1b
 #define IA32_PRED_CMD 0x49
@@ -106,7 +107,7 @@ static void emulate_msr(struct cpu *cpu, const struct instruction *instruction)
         observe_msr(cpu, instruction, &access);
         return;
     }
-    execute_watch_everything();
+    execute_note_pmu_access(cpu);
     if (result == MSR_FAULT)
         vcpu_raise_gp(&cpu->vcpu);
     if (!access.write)
@@ -155,6 +156,9 @@ void emulate(struct cpu *cpu, const struct instruction *instruction)
     case OP_RDMSR:
     case OP_WRMSR:
         emulate_msr(cpu, instruction);
+        break;
+    case OP_WRITE_CR8:
+        svm_write_cr8(cpu, instruction);
         break;
     case OP_RDPMC:
         siblings_note_rdpmc(cpu);

@@ -1,6 +1,9 @@
 /*
  * QEMU calls back before an instruction, never after. An instruction therefore retires when the
  * next one starts, or when an interrupt, trap or #VMEXIT shows that it finished.
+ *
+ * Following each instruction is slow, so the model puts it off until the PMU is first touched. With
+ * hypervisor=on it follows guests from the start, and the host only once a counter can count there.
  */
 #include "model/x86/qemu/execute.h"
 
@@ -8,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/core/config.h"
 #include "model/x86/pmu/counters.h"
 #include "model/x86/pmu/msr.h"
 #include "model/x86/pmu/noise.h"
@@ -17,6 +21,7 @@
 #include "model/x86/pmu/siblings.h"
 #include "model/x86/pmu/svm.h"
 #include "model/x86/qemu/emulate.h"
+#include "model/x86/qemu/svm_fixes.h"
 
 #define EFER_LMA BIT64(10)
 #define CALL_SITE() ((uintptr_t)__builtin_return_address(0))
@@ -29,6 +34,11 @@ static qemu_plugin_id_t plugin_id;
 static struct cpu *cpus;
 static unsigned cpu_total;
 static bool watching_everything;
+
+static bool is_followed(const struct cpu *cpu)
+{
+    return watching_everything || (model_config.hypervisor && cpu->exit_offset != NO_OFFSET);
+}
 
 /* RIP lags within a block, but never leaves the page. */
 static uint64_t locate(const struct cpu *cpu, const struct instruction *instruction)
@@ -122,17 +132,33 @@ static void on_emulated_instruction(unsigned index, void *userdata)
     struct cpu *cpu = &cpus[index];
     const struct instruction *instruction = userdata;
 
-    if (watching_everything) {
+    if (is_followed(cpu)) {
         begin(cpu, instruction, CALL_SITE());
     } else {
         cpu->vcpu.call_site = CALL_SITE();
         cpu->running = instruction;
         cpu->cpl = vcpu_cpl(&cpu->vcpu);
     }
-    if (instruction->operation == OP_VMRUN)
-        svm_prepare_entry(cpu, locate(cpu, instruction) + instruction->length);
-    else
+    if (instruction->operation != OP_VMRUN) {
         emulate(cpu, instruction);
+    } else if (!cpu->svm.in_guest) {
+        svm_prepare_entry(cpu, locate(cpu, instruction) + instruction->length);
+        svm_note_injection(cpu);
+    }
+}
+
+/* The first instruction of a host that is not followed. A #VMEXIT outlasts any skid. */
+static void on_host_resumed(unsigned index, void *userdata)
+{
+    struct cpu *cpu = &cpus[index];
+
+    (void)userdata;
+    if (cpu->exit_offset == NO_OFFSET)
+        return;
+    retire_catch_up(cpu);
+    leave_guest(cpu);
+    pmi_send_before_halt(cpu);
+    execute_note_pmu_access(cpu);
 }
 
 static void on_memory_access(unsigned index, qemu_plugin_meminfo_t info, uint64_t address,
@@ -148,8 +174,13 @@ static struct interrupt_frame read_frame(const struct cpu *cpu)
 {
     struct interrupt_frame frame = {.cs = cpu->cpl};
 
-    if (vcpu_read(&cpu->vcpu, EFER) & EFER_LMA)
-        machine_read_virtual(vcpu_read(&cpu->vcpu, RSP) | sizeof(uint64_t), &frame, sizeof(frame));
+    if (vcpu_read(&cpu->vcpu, EFER) & EFER_LMA) {
+        uint64_t address = vcpu_read(&cpu->vcpu, RSP) | sizeof(uint64_t);
+
+        frame.rip = vcpu_load(&cpu->vcpu, address);
+        frame.cs = vcpu_load(&cpu->vcpu, address + offsetof(struct interrupt_frame, cs));
+        frame.rflags = vcpu_load(&cpu->vcpu, address + offsetof(struct interrupt_frame, rflags));
+    }
     return frame;
 }
 
@@ -196,15 +227,16 @@ static void on_discontinuity(unsigned index, enum qemu_plugin_discon_type type, 
     struct cpu *cpu = &cpus[index];
 
     (void)userdata;
-    if (type == QEMU_PLUGIN_DISCON_EXCEPTION) {
+    if (is_followed(cpu) && type == QEMU_PLUGIN_DISCON_EXCEPTION) {
         cpu->exceptions_raised++;
-        return;
+    } else if (is_followed(cpu)) {
+        retire_catch_up(cpu);
+        if (cpu->exit_offset != NO_OFFSET && from_pc == cpu->svm.host_pc)
+            leave_guest(cpu);
+        enter_handler(cpu, from_pc, to_pc);
+        cpu->exceptions_raised = 0;
     }
-    retire_catch_up(cpu);
-    if (cpu->exit_offset != NO_OFFSET && from_pc == cpu->svm.host_pc)
-        leave_guest(cpu);
-    enter_handler(cpu, from_pc, to_pc);
-    cpu->exceptions_raised = 0;
+    svm_end_injection(cpu, type != QEMU_PLUGIN_DISCON_EXCEPTION);
 }
 
 static void instrument(struct qemu_plugin_insn *insn)
@@ -219,15 +251,35 @@ static void instrument(struct qemu_plugin_insn *insn)
                                          QEMU_PLUGIN_MEM_RW, NULL);
 }
 
+static const struct cpu *current_cpu(void)
+{
+    const struct cpu *cpu = cpus;
+
+    while (!vcpu_is_current(&cpu->vcpu))
+        cpu++;
+    return cpu;
+}
+
+/* QEMU never shares translated code between a guest and its host. */
 static void on_translation(struct qemu_plugin_tb *block, void *userdata)
 {
     size_t count = qemu_plugin_tb_n_insns(block);
+    bool followed = watching_everything;
 
     (void)userdata;
+    if (!followed && model_config.hypervisor) {
+        const struct cpu *cpu = current_cpu();
+
+        followed = vcpu_is_in_guest(&cpu->vcpu);
+        if (!followed &&
+            qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(block, 0)) == cpu->svm.host_pc)
+            qemu_plugin_register_vcpu_tb_exec_cb(block, on_host_resumed, QEMU_PLUGIN_CB_RW_REGS,
+                                                 NULL);
+    }
     for (size_t i = 0; i < count; i++) {
         struct qemu_plugin_insn *insn = qemu_plugin_tb_get_insn(block, i);
 
-        if (watching_everything || decode_is_register_access(insn))
+        if (followed || decode_is_register_access(insn))
             instrument(insn);
     }
 }
@@ -258,6 +310,9 @@ static void subscribe(void)
 {
     qemu_plugin_register_vcpu_init_cb(plugin_id, on_cpu_created, NULL);
     qemu_plugin_register_vcpu_tb_trans_cb(plugin_id, on_translation, NULL);
+    if (watching_everything || model_config.hypervisor)
+        qemu_plugin_register_vcpu_discon_cb(plugin_id, QEMU_PLUGIN_DISCON_ALL, on_discontinuity,
+                                            NULL);
 }
 
 static void on_code_discarded(void *userdata)
@@ -265,14 +320,24 @@ static void on_code_discarded(void *userdata)
     (void)userdata;
     watching_everything = true;
     subscribe();
-    qemu_plugin_register_vcpu_discon_cb(plugin_id, QEMU_PLUGIN_DISCON_ALL, on_discontinuity, NULL);
 }
 
-void execute_watch_everything(void)
+static bool counts_in_host(const struct cpu *cpu)
+{
+    for (unsigned i = 0; i < cpu->type->general_counters && !cpu->svm.in_guest; i++) {
+        if ((cpu->general[i].select & EVTSEL_EN) && svm_lets_count(cpu, cpu->general[i].select))
+            return true;
+    }
+    return false;
+}
+
+void execute_note_pmu_access(const struct cpu *cpu)
 {
     static atomic_flag requested = ATOMIC_FLAG_INIT;
 
-    if (!watching_everything && !atomic_flag_test_and_set(&requested))
+    if (watching_everything || (model_config.hypervisor && !counts_in_host(cpu)))
+        return;
+    if (!atomic_flag_test_and_set(&requested))
         qemu_plugin_reset(plugin_id, on_code_discarded, NULL);
 }
 
