@@ -3,7 +3,7 @@
 
 #include <stdarg.h>
 
-#include "lib/bits.h"
+#include "lib/text.h"
 
 void format(char *buffer, size_t size, const char *pattern, ...) PRINTF_LIKE(3);
 void format_list(char *buffer, size_t size, const char *pattern, va_list arguments);
@@ -18,11 +18,6 @@ struct phrase phrase(const char *pattern, ...) PRINTF_LIKE(1);
 
 /* Lower case, with everything outside [a-z0-9] turned into '_'. */
 struct phrase fold_name(const char *name);
-
-static inline char lower_case(char letter)
-{
-    return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
-}
 
 /* In a function that is like printf: formats the arguments after `pattern` into an array. */
 #define FORMAT_ARGUMENTS(array, pattern)                                                           \

@@ -18,15 +18,13 @@ static const enum event_meaning meanings[EVENTS_GENERICS] = {
     [EVENTS_REF_CYCLES] = EVENT_REF_CYCLES,
 };
 
-/* A driver's name starts with its vendor's, except for the SBI's. */
 static enum events_vendor vendor_of(const struct pmu_driver *driver)
 {
-    enum events_vendor vendor = EVENTS_INTEL;
-
-    while (vendor < EVENTS_RISCV && strncmp(driver->name, events_vendor_name(vendor),
-                                            strlen(events_vendor_name(vendor))) != 0)
-        vendor++;
-    return vendor;
+    return driver->family == FAMILY_INTEL   ? EVENTS_INTEL
+           : driver->family == FAMILY_AMD   ? EVENTS_AMD
+           : driver->family == FAMILY_ARM   ? EVENTS_ARM
+           : driver->family == FAMILY_APPLE ? EVENTS_APPLE
+                                            : EVENTS_RISCV;
 }
 
 struct events_pmu pmu_naming(const struct pmu *pmu, uint32_t levels)

@@ -1,8 +1,8 @@
 #include "boot/options/console_option.h"
 
 #include "lib/glob.h"
-#include "lib/number.h"
 #include "lib/string.h"
+#include "lib/text.h"
 
 bool console_option_parse(const char *value, struct uart_description *uart)
 {

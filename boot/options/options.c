@@ -3,8 +3,8 @@
 #include "boot/options/words.h"
 #include "lib/format.h"
 #include "lib/glob.h"
-#include "lib/number.h"
 #include "lib/string.h"
+#include "lib/text.h"
 
 enum option_type {
     FLAG,
@@ -111,7 +111,7 @@ static const struct option *nearest_option(const char *key, uint32_t *distance)
 
         if (equals)
             *equals = '\0';
-        apart = words_distance(key, name.text);
+        apart = edit_distance(span_of(key), span_of(name.text));
         if (apart < *distance) {
             *distance = apart;
             nearest = option;
@@ -216,7 +216,7 @@ void options_parse_file(struct option_parser *parser, const uint8_t *bytes, size
     struct word_reader reader = {.next = storage};
     struct word word;
 
-    words_decode(bytes, size, storage);
+    text_decode(bytes, size, storage);
     while (words_next(&reader, &word))
         take_word(&(struct origin){parser, phrase("pmutest.cfg line %u: ", word.line)}, &word);
 }
@@ -288,10 +288,10 @@ void options_parse_load_options(struct option_parser *parser, const uint8_t *byt
     struct word word;
 
     size = command_line_size(bytes, size);
-    words_decode(bytes, size, storage);
+    text_decode(bytes, size, storage);
     if (is_for_linux(storage))
         return;
-    words_decode(bytes, size, storage);
+    text_decode(bytes, size, storage);
     for (bool first = true; words_next(&reader, &word); first = false) {
         if (!first || !is_image_path(&word))
             take_word(&origin, &word);

@@ -124,15 +124,14 @@ all_of() { "$pmutool" encode --events "$1" --all 2>/dev/null | sed 's/ source=.*
 tr '[:upper:]' '[:lower:]' <$big >"$scratch/lower.json"
 sed 's/{"EventName": \("[^"]*"\), \("EventCode": "[^"]*"\)/{"x": [{"EventCode": 1}], \2, "Event\\u004eame": \1/' \
     $big >"$scratch/reordered.json"
-for variant in windows lower reordered; do
+iconv -t UTF-16 $big >"$scratch/wide.json"
+for variant in windows lower reordered wide; do
     subject=$variant.json
     expect_equal 'means the same' "$(all_of "$scratch/$variant.json")" "$(all_of $big)"
 done
 expect_equal 'which is not nothing' "$(all_of $big | wc -l)" 14
 
 # Files that cannot be used.
-iconv -t UTF-16 $big >"$scratch/wide.json"
-refuses 'wide.json is UTF-16' --events "$scratch/wide.json" TAKEN
 printf '[\n  {"EventName": "A" "EventCode": "1"}]' >"$scratch/comma.json"
 refuses "comma.json:2:21: broken JSON: expected ',' or '}'" --events "$scratch/comma.json" A
 head -n 5 $big >"$scratch/cut.json"

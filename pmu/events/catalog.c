@@ -74,7 +74,7 @@ static uint32_t bucket_of(struct span name)
     uint32_t hash = 2166136261U;
 
     for (size_t i = 0; i < name.length; i++)
-        hash = (hash ^ (uint8_t)events_lower(name.start[i])) * 16777619U;
+        hash = (hash ^ (uint8_t)lower_case(name.start[i])) * 16777619U;
     return hash % CATALOG_BUCKETS;
 }
 
@@ -152,4 +152,23 @@ void events_each_name(const struct events_catalog *catalog,
 const char *events_load_note(const struct events_catalog *catalog)
 {
     return catalog->note.text[0] ? catalog->note.text : NULL;
+}
+
+bool catalog_decode(struct events_catalog *catalog, const char *path, struct span *text,
+                    struct events_message *error)
+{
+    if (text->length > EVENTS_FILE_LIMIT)
+        return events_fail(error, "%s is larger than the limit of 64 MB", path);
+    if (text->length + 2 > catalog->decoded_size) {
+        size_t size = MAX(text->length + 2, MIN(2 * catalog->decoded_size, EVENTS_FILE_LIMIT));
+        char *decoded = catalog_allocate(catalog, size);
+
+        if (!decoded)
+            return events_fail(error, "out of memory while reading %s", path);
+        catalog->decoded = decoded;
+        catalog->decoded_size = size;
+    }
+    *text =
+        (struct span){catalog->decoded, text_decode(text->start, text->length, catalog->decoded)};
+    return true;
 }

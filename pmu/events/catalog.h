@@ -1,7 +1,7 @@
 /* Inside the library: the loaded definitions, and which PMUs they are for. */
 #pragma once
 
-#include "pmu/events/text.h"
+#include "pmu/events/message.h"
 
 #define VENDOR_BIT(vendor) (1U << (vendor))
 #define ALL_VENDORS (VENDOR_BIT(EVENTS_VENDORS) - 1)
@@ -72,11 +72,17 @@ struct events_catalog {
     char *spare;
     size_t spare_size;
     bool out_of_memory;
+    char *decoded; /* the file that is being read */
+    size_t decoded_size;
     struct events_scope *scopes, **scopes_end;
     struct definition *definitions, **definitions_end;
     struct definition *buckets[CATALOG_BUCKETS];
     struct events_message note;
 };
+
+/* Replaces a file's bytes by its text, which lasts until the next call. */
+bool catalog_decode(struct events_catalog *catalog, const char *path, struct span *text,
+                    struct events_message *error);
 
 /* These return NULL, and set `out_of_memory`, when there is none. */
 void *catalog_allocate(struct events_catalog *catalog, size_t size);

@@ -47,7 +47,7 @@ static char take_character(struct matcher *matcher)
     char character = (char)(matcher->pattern.length ? matcher->pattern.start[0] : '\0');
 
     matcher->pattern = span_from(matcher->pattern, 1);
-    return events_lower(character);
+    return lower_case(character);
 }
 
 static position_set positions_between(const struct matcher *matcher, char low, char high)
@@ -55,7 +55,7 @@ static position_set positions_between(const struct matcher *matcher, char low, c
     position_set positions = 0;
 
     for (size_t i = 0; i < matcher->id.length; i++)
-        if (events_lower(matcher->id.start[i]) >= low && events_lower(matcher->id.start[i]) <= high)
+        if (lower_case(matcher->id.start[i]) >= low && lower_case(matcher->id.start[i]) <= high)
             positions |= (position_set)1 << i;
     return positions;
 }

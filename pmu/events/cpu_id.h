@@ -1,7 +1,7 @@
 /* How mapfiles and event files name CPUs. */
 #pragma once
 
-#include "pmu/events/text.h"
+#include "pmu/events/message.h"
 
 /* Implementer and part number: the fields of a MIDR that choose an event file. */
 #define MIDR_PART_MASK 0xff00fff0U

@@ -275,7 +275,7 @@ static void read_member(struct reader *reader, struct span name)
     if (first == '[' || first == '{')
         value = (struct span){reader->json.text.start + start, 1};
     name = unescape(reader, name);
-    for (size_t i = 0; i < EVENTS_COUNT(keys) && value.length; i++) {
+    for (size_t i = 0; i < ARRAY_SIZE(keys) && value.length; i++) {
         const struct key *key = &keys[i];
 
         if (key->length != name.length || !span_is(name, key->name))
@@ -355,14 +355,11 @@ static void read_document(struct reader *reader)
 bool catalog_read_json(struct events_catalog *catalog, struct events_scope *scope, const char *path,
                        struct span text, uint32_t *count, struct events_message *error)
 {
-    const char *unreadable = events_check_encoding(&text);
     struct reader reader = {.catalog = catalog,
                             .scope = scope,
                             .file = catalog_copy(catalog, span_of(path)),
                             .json = json_open(text)};
 
-    if (unreadable)
-        return events_fail(error, "%s %s", path, unreadable);
     if (json_peek(&reader.json) == '[')
         read_records(&reader);
     else if (json_peek(&reader.json) == '{')

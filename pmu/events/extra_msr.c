@@ -25,7 +25,7 @@ static const struct allowed_msrs {
 
 static const struct allowed_msrs *find_by_index(uint64_t msr)
 {
-    for (size_t i = 0; i < EVENTS_COUNT(allowed); i++)
+    for (size_t i = 0; i < ARRAY_SIZE(allowed); i++)
         if (msr >= allowed[i].first && msr <= allowed[i].last)
             return &allowed[i];
     return NULL;
@@ -33,7 +33,7 @@ static const struct allowed_msrs *find_by_index(uint64_t msr)
 
 static const struct allowed_msrs *find_by_term(struct span name)
 {
-    for (size_t i = 0; i < EVENTS_COUNT(allowed); i++)
+    for (size_t i = 0; i < ARRAY_SIZE(allowed); i++)
         if (span_is(name, allowed[i].term))
             return &allowed[i];
     return NULL;

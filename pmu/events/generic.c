@@ -118,7 +118,7 @@ uint64_t events_apple_counters(uint64_t code)
         {0xfd, 0xfd, ONLY_2_4_6},
     };
 
-    for (size_t i = 0; i < EVENTS_COUNT(affinities); i++)
+    for (size_t i = 0; i < ARRAY_SIZE(affinities); i++)
         if (code >= affinities[i].first && code <= affinities[i].last)
             return affinities[i].counters;
     return ALL_GENERAL;

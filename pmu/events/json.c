@@ -1,6 +1,7 @@
 /*
- * jsmn scans strings and primitives; the structure is followed here. jsmn_parse() would need a
- * token per value, searches backwards at every closing bracket, and accepts missing commas.
+ * jsmn scans one string or primitive at a time; the structure is followed here. Given a whole file
+ * it needs a token per value, searches backwards at each closing bracket and accepts missing
+ * commas.
  */
 #include "pmu/events/json.h"
 
@@ -71,11 +72,26 @@ bool json_next_element(struct json *json)
     return next_item(json, ']', "expected ',' or ']'");
 }
 
+/* The token that starts here. jsmn stops at the next one, for want of room. */
+static int scan_token(const struct json *json, struct span *found)
+{
+    jsmntok_t token = {.type = JSMN_UNDEFINED};
+    struct span rest = span_from(json->text, json->at);
+    jsmn_parser parser;
+    int result;
+
+    jsmn_init(&parser);
+    result = jsmn_parse(&parser, rest.start, rest.length, &token, 1);
+    if (token.start != (token.type == JSMN_STRING) || token.end < token.start || !token.type)
+        return result < 0 ? result : JSMN_ERROR_INVAL;
+    *found = (struct span){rest.start + token.start, (size_t)(token.end - token.start)};
+    return 0;
+}
+
 static struct span scan_string(struct json *json)
 {
-    jsmn_parser parser = {.pos = (unsigned int)json->at};
-    int result = jsmn_parse_string(&parser, json->text.start, json->text.length, NULL, 0);
-    struct span string = {json->text.start + json->at + 1, parser.pos - json->at - 1};
+    struct span string = {0};
+    int result = scan_token(json, &string);
 
     if (result == JSMN_ERROR_INVAL)
         stop(json, "this string has an invalid escape");
@@ -83,7 +99,7 @@ static struct span scan_string(struct json *json)
         stop(json, "this string is not closed");
     if (json->problem)
         return (struct span){0};
-    json->at = parser.pos + 1;
+    json->at += string.length + 2;
     return string;
 }
 
@@ -91,7 +107,7 @@ static bool skip_digits(struct span *text)
 {
     size_t count = 0;
 
-    while (count < text->length && events_digit(text->start[count]) < 10)
+    while (count < text->length && digit_value(text->start[count]) < 10)
         count++;
     *text = span_from(*text, count);
     return count > 0;
@@ -121,11 +137,9 @@ static bool is_number(struct span text)
 
 static struct span scan_primitive(struct json *json)
 {
-    jsmn_parser parser = {.pos = (unsigned int)json->at};
-    struct span word = {json->text.start + json->at, 0};
+    struct span word = {0};
 
-    if (jsmn_parse_primitive(&parser, json->text.start, json->text.length, NULL, 0) == 0)
-        word.length = parser.pos + 1U - json->at;
+    scan_token(json, &word);
 
     bool is_null = span_is(word, "null");
 

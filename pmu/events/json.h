@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "pmu/events/text.h"
+#include "pmu/events/message.h"
 
 struct json {
     struct span text;

@@ -101,8 +101,7 @@ static bool read_text(struct loader *loader, const char *path, struct span *text
 
     if (problem)
         return events_fail(loader->error, "cannot read %s: %s", path, problem);
-    problem = events_check_encoding(text);
-    return !problem || events_fail(loader->error, "%s %s", path, problem);
+    return catalog_decode(loader->catalog, path, text, loader->error);
 }
 
 static bool is_json_file(const struct loader *loader, const char *path)
@@ -155,7 +154,7 @@ static bool load_standard_events(struct loader *loader, struct events_scope *use
     };
 
     for (uint32_t up = 0; user->has_references && up <= DEEPEST_FOLDER; up++) {
-        for (size_t i = 0; i < EVENTS_COUNT(standards); i++) {
+        for (size_t i = 0; i < ARRAY_SIZE(standards); i++) {
             const char *path = join(loader, folder, span_of(standards[i].name));
 
             if (kind_of(loader, path) != EVENTS_PATH_FILE)
@@ -346,10 +345,11 @@ bool events_load_text(struct events_catalog *catalog, const char *path, const ch
 {
     struct loader loader = {.catalog = catalog, .error = error};
     struct events_scope *scope = add_named_scope(catalog, path);
+    struct span file = {text, size};
 
     return finish(&loader, path,
-                  scope && catalog_read_json(catalog, scope, path, (struct span){text, size},
-                                             &loader.count, error));
+                  scope && catalog_decode(catalog, path, &file, error) &&
+                      catalog_read_json(catalog, scope, path, file, &loader.count, error));
 }
 
 bool events_load_path(struct events_catalog *catalog, const struct events_files *files,

@@ -2,7 +2,6 @@
 #include "pmu/events/selector.h"
 
 #define SUGGESTIONS 3
-#define COMPARED_LENGTH 96
 
 struct search {
     struct span wanted;
@@ -10,41 +9,13 @@ struct search {
     uint32_t distances[SUGGESTIONS];
 };
 
-static uint32_t least(uint32_t left, uint32_t right)
-{
-    return left < right ? left : right;
-}
-
-/* Levenshtein's, a row at a time. */
-static uint32_t edit_distance(struct span left, struct span right)
-{
-    uint32_t row[COMPARED_LENGTH + 1];
-    uint32_t rows = least((uint32_t)left.length, COMPARED_LENGTH);
-    uint32_t columns = least((uint32_t)right.length, COMPARED_LENGTH);
-
-    for (uint32_t column = 0; column <= columns; column++)
-        row[column] = column;
-    for (uint32_t i = 0; i < rows; i++) {
-        uint32_t diagonal = row[0]++;
-
-        for (uint32_t j = 0; j < columns; j++) {
-            uint32_t replaced =
-                diagonal + (events_lower(left.start[i]) != events_lower(right.start[j]));
-
-            diagonal = row[j + 1];
-            row[j + 1] = least(replaced, least(row[j], row[j + 1]) + 1);
-        }
-    }
-    return row[columns];
-}
-
 static void consider(struct search *search, const char *name)
 {
     uint32_t distance = edit_distance(search->wanted, span_of(name));
 
     /* Part of a name is as good a clue as a slip of two or three letters. */
     if (search->wanted.length >= 3 && span_contains(span_of(name), search->wanted))
-        distance = least(distance, 2 + distance / 16);
+        distance = MIN(distance, 2 + distance / 16);
     if (distance > 2 + search->wanted.length / 2)
         return;
     for (size_t i = 0; i < SUGGESTIONS; i++)

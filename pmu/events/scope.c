@@ -87,13 +87,13 @@ static enum events_vendor guess_vendor(const struct events_scope *scope)
                                                    EVENTS_AMD, EVENTS_APPLE};
     uint32_t candidates = scope->vendors;
 
-    for (size_t i = 0; i < EVENTS_COUNT(folders); i++)
+    for (size_t i = 0; i < ARRAY_SIZE(folders); i++)
         if ((candidates & VENDOR_BIT(folders[i].vendor)) &&
             span_contains(span_of(scope->path), span_of(folders[i].word)))
             return folders[i].vendor;
     if (candidates & scope->vendor_hints)
         candidates &= scope->vendor_hints;
-    for (size_t i = 0; i < EVENTS_COUNT(likeliest); i++)
+    for (size_t i = 0; i < ARRAY_SIZE(likeliest); i++)
         if (candidates & VENDOR_BIT(likeliest[i]))
             return likeliest[i];
     return EVENTS_INTEL;
@@ -109,8 +109,8 @@ static struct events_pmu pmu_for(const struct events_scope *scope, enum core_rol
     if (pmu.vendor == EVENTS_ARM && scope->rules && scope->cpu_name) {
         events_fail(&name, "armv8_%s", scope->cpu_name);
         for (char *at = name.text; *at; at++) {
-            *at = events_lower(*at);
-            if (events_digit(*at) >= 10 && (*at < 'a' || *at > 'z'))
+            *at = lower_case(*at);
+            if (digit_value(*at) >= 10 && (*at < 'a' || *at > 'z'))
                 *at = '_';
         }
         span_copy(pmu.name, sizeof(pmu.name), span_of(name.text));

@@ -1,7 +1,6 @@
 #include "pmu/events/selector.h"
 
 #define BITS(high, low) ((UINT64_MAX >> (63 - (high))) & (UINT64_MAX << (low)))
-#define BIT(number) BITS(number, number)
 
 /* USR, OS, INT and EN, which are the driver's to set. */
 #define X86_CONTROL_BITS (BIT(16) | BIT(17) | BIT(20) | BIT(22))
@@ -221,7 +220,7 @@ bool selector_finish(struct events_match *match, struct events_message *reason)
         return extra_msr_finish(match, reason);
     if (match->msr_term)
         return events_fail(reason, "a fixed counter takes no %s", match->msr_term);
-    if ((size_t)fixed < EVENTS_COUNT(programmable_equivalents))
+    if ((size_t)fixed < ARRAY_SIZE(programmable_equivalents))
         match->general_config = programmable_equivalents[fixed] | qualifiers;
 
     if (!(qualifiers & ~INTEL_ANY_THREAD)) {

@@ -1,8 +1,8 @@
 /* Finds out what raw event codes count, from loops of known make-up. */
 
 #include "arch/workloads/mix.h"
-#include "lib/number.h"
 #include "lib/string.h"
+#include "lib/text.h"
 #include "tests/support/counting.h"
 #include "tests/support/user_events.h"
 
