@@ -1,7 +1,9 @@
 #include "tests/framework/cpus.h"
 
-#include "lib/number.h"
+#include "arch/fault.h"
 #include "lib/string.h"
+#include "lib/text.h"
+#include "pmu/environment.h"
 #include "tests/framework/results.h"
 #include "tests/framework/settings.h"
 
@@ -232,9 +234,24 @@ static void describe_absent(void)
     }
 }
 
+static void describe_environment(void *context)
+{
+    const struct tested_cpu *cpu = context;
+    struct environment environment = {0};
+
+    environment_read(&cpu->pmu, &environment);
+    /* A hypervisor need not offer the microcode's revision. */
+    access_faulted(NULL);
+    if (cpu == tested_cpus && environment.hypervisor.text[0])
+        run_platform("hypervisor", "%s", environment.hypervisor.text);
+    if (cpu == tested_cpus && environment.microcode.text[0])
+        run_platform("microcode", "%s", environment.microcode.text);
+    run_platform("registers", "%s:%s", cpu->type_name, environment.registers);
+}
+
 void cpus_describe(void)
 {
-    for (const struct tested_cpu *cpu = tested_cpus; cpu; cpu = cpu->next) {
+    for (struct tested_cpu *cpu = tested_cpus; cpu; cpu = cpu->next) {
         if (cpu->type != cpu)
             continue;
         if (cpu->pmu.driver)
@@ -244,6 +261,7 @@ void cpus_describe(void)
         if (machine.platform.cpu_count > 1)
             run_platform("cpus", "%s: %s (%s)", cpu->type_name, members_of(cpu).text,
                          cpu->identity.text);
+        call_outside_a_case(cpu, describe_environment);
     }
     describe_absent();
 }
