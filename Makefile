@@ -30,7 +30,7 @@ HOST_COMPILER := $(call compiler_version,$(CC))
 
 all: ## Build the images, the model and pmutool
 
-include $(wildcard boot/build.mk model/build.mk tools/build.mk check/build.mk)
+include $(wildcard boot/build.mk model/build.mk tools/build.mk tools/pmutool/*/build.mk check/build.mk)
 
 clean: ## Remove everything built
 	rm -rf $(BUILD)

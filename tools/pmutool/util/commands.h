@@ -6,6 +6,7 @@
     COMMAND(report, "[--json|--junit|--html] LOG...", "Judge serial captures: for a terminal, or as JSON, JUnit XML or one HTML page") \
     COMMAND(diff, "OLD NEW", "List what changed between two logs, and mark regressions with '!'") \
     COMMAND(encode, "[--events PATH]... [--pmu NAME] SPEC...", "Print the selector of each event") \
+    COMMAND(explain, "[RULE|CASE]...", "Print a promise, its sources and what usually breaks it; or list the rules") \
     /* the end of the list */
 /* clang-format on */
 
