@@ -11,6 +11,7 @@ root=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 . "$root/tools/runner/host.sh"
 . "$root/tools/runner/machine.sh"
 . "$root/tools/runner/disk.sh"
+. "$root/tools/runner/initrd.sh"
 . "$root/tools/runner/known.sh"
 . "$root/tools/runner/watch.sh"
 . "$root/tools/runner/judge.sh"

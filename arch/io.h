@@ -10,6 +10,8 @@ void port_write(uint16_t port, uint8_t value);
 
 /* One plain load or store each, which is all that a hypervisor can be relied on to decode. */
 uint8_t mmio_read8(uint64_t address);
+uint16_t mmio_read16(uint64_t address);
 uint32_t mmio_read32(uint64_t address);
 void mmio_write8(uint64_t address, uint8_t value);
+void mmio_write16(uint64_t address, uint16_t value);
 void mmio_write32(uint64_t address, uint32_t value);

@@ -215,6 +215,18 @@ void smp_release(void)
     sleep_leave();
 }
 
+void smp_pause(void)
+{
+    if (boot_cpu_listens)
+        sleep_leave();
+}
+
+void smp_resume(void)
+{
+    if (boot_cpu_listens)
+        sleep_enter();
+}
+
 bool smp_lost_a_cpu(void)
 {
     for (uint32_t number = 1; processors && number < machine.platform.cpu_count; number++) {

@@ -43,6 +43,10 @@ bool smp_prepare(bool (*wanted)(uint32_t number));
 void smp_start(void);
 void smp_release(void);
 
+/* Around a cpu_leave() and cpu_enter() in the middle of the run. The other CPUs sleep on. */
+void smp_pause(void);
+void smp_resume(void);
+
 /* Whether some CPU may still be running our code, so that the image must stay in memory. */
 bool smp_lost_a_cpu(void);
 

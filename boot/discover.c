@@ -1,53 +1,40 @@
 #include "boot/discover.h"
 
 #include "arch/cpu.h"
-#include "boot/memory.h"
+#include "boot/info/boot_info.h"
 #include "boot/tables/platform.h"
-
-#define CALIBRATION_MICROSECONDS 10000
 
 static void parse_tables(struct platform *platform)
 {
-    const void *rsdp = firmware_table((EFI_GUID)ACPI_20_TABLE_GUID);
-    const void *tree = firmware_table((EFI_GUID)DEVICE_TREE_GUID);
+    const void *tree = boot_info.device_tree;
 
-    rsdp = rsdp ? rsdp : firmware_table((EFI_GUID)ACPI_TABLE_GUID);
     platform->source = "no ACPI tables or device tree";
-    if (rsdp)
-        platform_parse_acpi(platform, (uintptr_t)rsdp, &(struct memory_reader){memory_view, NULL});
+    if (boot_info.rsdp)
+        platform_parse_acpi(platform, (uintptr_t)boot_info.rsdp,
+                            &(struct memory_reader){memory_view, NULL});
     if (tree && !platform->cpu_count)
         platform_parse_fdt(platform, tree, memory_extent((uintptr_t)tree));
-}
-
-static uint64_t measure_clock(void)
-{
-    uint64_t start = clock_now();
-
-    boot_services->Stall(CALIBRATION_MICROSECONDS);
-    return (clock_now() - start) * (1000000 / CALIBRATION_MICROSECONDS);
 }
 
 const char *discover_platform(void)
 {
     struct platform *platform = &machine.platform;
-    const char *problem = memory_map_read();
 
     /* The first pass only counts the CPUs, and may give the clock's rate. */
-    if (!problem)
-        parse_tables(platform);
+    parse_tables(platform);
     machine.clock_hz = clock_nominal_hz();
     if (!machine.clock_hz)
-        machine.clock_hz = measure_clock();
-    if (problem)
-        return problem;
+        machine.clock_hz = boot_info.measure_clock();
+    if (boot_info.problem)
+        return boot_info.problem;
     /* One spare entry is for a boot CPU that is missing. */
     platform->cpu_capacity = platform->cpu_count + 1;
-    platform->cpus = firmware_allocate(platform->cpu_capacity * sizeof(*platform->cpus));
+    platform->cpus = boot_info.allocate(platform->cpu_capacity * sizeof(*platform->cpus));
     if (!platform->cpus)
         return "no memory for the list of CPUs";
     platform->cpu_count = 0;
     parse_tables(platform);
-    return discover_boot_cpu_id();
+    return boot_info.find_boot_cpu ? boot_info.find_boot_cpu() : NULL;
 }
 
 const struct platform_cpu *discover_boot_cpu(void)

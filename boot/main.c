@@ -1,61 +1,54 @@
-/* From the UEFI entry point to the end of the run. */
+#include "boot/main.h"
+
 #include "arch/cpu.h"
 #include "boot/console/console.h"
 #include "boot/discover.h"
+#include "boot/files.h"
+#include "boot/info/boot_info.h"
 #include "boot/options/options.h"
+#include "boot/saved_log.h"
 #include "boot/takeover.h"
-#include "boot/uefi/event_files.h"
-#include "boot/uefi/files.h"
+#include "tests/framework/outside.h"
 #include "tests/runner/run.h"
 
+#define CONFIG_NAME "pmutest.cfg"
 #define CONFIG_LIMIT (UINT64_C(1) << 20)
-#define SHELL_PARAMETERS_GUID                                                                      \
-    {                                                                                              \
-        0x752f3136, 0x4e16, 0x4fdc,                                                                \
-        {                                                                                          \
-            0xa2, 0x2a, 0xe5, 0xf4, 0x68, 0x12, 0xf4, 0xca                                         \
-        }                                                                                          \
-    }
-
-EFI_STATUS EFIAPI efi_entry(EFI_HANDLE image, EFI_SYSTEM_TABLE *table);
-
-/* From the linker, and from GNU-EFI. */
-extern uint8_t image_base[], dynamic_section[] __asm__("_DYNAMIC");
-EFI_STATUS apply_relocations(void *base, void *dynamic, EFI_HANDLE image,
-                             EFI_SYSTEM_TABLE *table) __asm__("_relocate");
+#define VERDICT_PAGE_SECONDS 30
 
 static struct option_parser parser;
-static struct phrase firmware_name;
 
 static void read_config_file(void)
 {
-    EFI_FILE *file;
-    uint8_t *bytes;
-    size_t size;
+    const uint8_t *bytes;
+    const char *problem;
     char *storage;
-    EFI_STATUS status = file_open("pmutest.cfg", EFI_FILE_MODE_READ, &file);
+    size_t size;
 
-    /* Firmware has many ways of saying that there is no such file, or no file system. */
-    if (EFI_ERROR(status))
+    if (boot_info.files.kind(CONFIG_NAME) == PATH_MISSING)
         return;
-    status = file_read(file, CONFIG_LIMIT, &bytes, &size);
-    storage = EFI_ERROR(status) ? NULL : firmware_allocate(size + 2);
+    problem = file_read_whole(CONFIG_NAME, CONFIG_LIMIT, &bytes, &size);
+    storage = problem ? NULL : boot_info.allocate(size + 2);
     if (storage)
         options_parse_file(&parser, bytes, size, storage);
     else
-        options_error(&parser, "pmutest.cfg cannot be read: %s",
-                      firmware_status_name(EFI_ERROR(status) ? status : EFI_OUT_OF_RESOURCES).text);
+        options_error(&parser, CONFIG_NAME " cannot be read: %s",
+                      problem ? problem : "out of memory");
 }
 
-static void read_load_options(void)
+static void read_command_line(void)
 {
-    const EFI_LOADED_IMAGE *image = firmware_loaded_image();
-    char *storage = firmware_allocate((size_t)image->LoadOptionsSize + 2);
+    size_t size = boot_info.command_line_size;
+    char *storage;
 
+    if (!size)
+        return;
+    storage = boot_info.allocate(size + 2);
     if (!storage)
         options_error(&parser, "no memory for the command line");
-    else if (image->LoadOptions)
-        options_parse_load_options(&parser, image->LoadOptions, image->LoadOptionsSize, storage);
+    else if (boot_info.is_kernel_command_line)
+        options_parse_kernel_command_line(&parser, boot_info.command_line, size, storage);
+    else
+        options_parse_load_options(&parser, boot_info.command_line, size, storage);
 }
 
 static void print_help(void)
@@ -70,18 +63,22 @@ static void print_help(void)
 
 static void describe_platform(void)
 {
+    char options[400] = "";
+
     if (settings.label)
         run_platform("label", "%s", settings.label);
-    run_platform("firmware", "%s", firmware_name.text);
+    run_platform("firmware", "%s", boot_info.firmware_name.text);
     run_platform("tables", "%s", machine.platform.source);
     run_platform("console", "%s", console_describe().text);
+    options_format(&settings, false, options, sizeof(options));
+    run_platform("options", "%s", *options ? options + 1 : "none");
+    run_platform("seed", "%lu", settings.seed);
     for (uint32_t at = 0; at < machine.platform.problem_count; at++)
         run_note("broken firmware table: %s", machine.platform.problems[at]);
 }
 
-static void run_on_our_own(void *unused)
+static void run_on_our_own(void)
 {
-    (void)unused;
     run_suites(describe_platform);
 }
 
@@ -100,53 +97,38 @@ static void act_on_options(const char *problem)
         run_list();
     if (settings.help || settings.list)
         return;
-    event_files_load();
+    outside = (struct outside){.read_file = file_find_and_read,
+                               .allocate = boot_info.allocate,
+                               .read_key = console_read_key,
+                               .echo = console_echo};
+    if (!problem)
+        file_loaders_run();
     if (!problem && !run_totals.refused)
-        problem = takeover_run(run_on_our_own, NULL);
+        problem = takeover_run(run_on_our_own);
     if (problem)
         run_refuse("%s", problem);
 }
 
-static bool save_log(void)
-{
-    bool whole;
-    size_t size;
-    const char *log = console_log(&size, &whole);
-    EFI_STATUS status = log ? file_write(settings.save, log, size) : EFI_OUT_OF_RESOURCES;
-    char line[256];
-
-    if (EFI_ERROR(status))
-        format(line, sizeof(line), "pmutest: the log was not saved to %s: %s", settings.save,
-               firmware_status_name(status).text);
-    else
-        format(line, sizeof(line), "pmutest: %s saved to %s",
-               whole ? "the log is" : "the log is too long; its first 8 MiB are", settings.save);
-    console_write_line(line, LINE_PLAIN);
-    return whole && !EFI_ERROR(status);
-}
-
-static void finish(enum after after)
+static __attribute__((noreturn)) void finish(enum after after)
 {
     console_drain();
     if (after == AFTER_POWEROFF || after == AFTER_REBOOT) {
-        system_table->RuntimeServices->ResetSystem(
-            after == AFTER_REBOOT ? EfiResetCold : EfiResetShutdown, EFI_SUCCESS, 0, NULL);
+        if (boot_info.reset)
+            boot_info.reset(after == AFTER_POWEROFF);
         machine_reset(after == AFTER_POWEROFF);
     }
     cpu_halt();
 }
 
-static __attribute__((noinline)) EFI_STATUS image_main(void)
+uint32_t boot_main(void)
 {
-    bool from_shell = firmware_protocol(image_handle, (EFI_GUID)SHELL_PARAMETERS_GUID);
     const char *problem;
     uint32_t status;
 
-    boot_services->SetWatchdogTimer(0, 0, 0, NULL);
-    firmware_name = firmware_vendor();
     options_begin(&parser, &settings);
     read_config_file();
-    read_load_options();
+    read_command_line();
+    options_format(&settings, true, settings_for_rerun, sizeof(settings_for_rerun));
     problem = discover_platform();
     if (!console_open(settings.console))
         options_error(
@@ -156,32 +138,25 @@ static __attribute__((noinline)) EFI_STATUS image_main(void)
             settings.console);
     /* Firmware may have left the cursor in the middle of a line. */
     console_write_line("", LINE_PLAIN);
-    machine.borrowed = settings.save || console_needs_firmware();
+    machine.borrowed = boot_info.firmware && (settings.save || console_needs_firmware());
     if (machine.borrowed)
         console_keep_log();
 
     publish(RESULT_RUN_BEGIN);
+    if (settings.save)
+        saved_log_begin(settings.save);
     act_on_options(problem);
     status = run_end();
     console_show_summary(status);
-
-    if (settings.save && !save_log() && status != STATUS_ERROR)
+    if (!saved_log_end() && status != STATUS_ERROR)
         status = STATUS_USAGE;
-    if (settings.after != AFTER_DEFAULT || !boot_services || !(settings.save || from_shell))
+
+    if (settings.after != AFTER_DEFAULT)
         finish(settings.after);
-    firmware_free_all();
-    /* The UEFI shell drops the error bit, so that %lasterror% is the status itself. */
-    return status ? EFIERR(status) : EFI_SUCCESS;
-}
-
-EFI_STATUS EFIAPI efi_entry(EFI_HANDLE image, EFI_SYSTEM_TABLE *table)
-{
-    EFI_STATUS status = apply_relocations(image_base, dynamic_section, image, table);
-
-    if (EFI_ERROR(status))
-        return status;
-    image_handle = image;
-    system_table = table;
-    boot_services = table->BootServices;
-    return image_main();
+    if (!boot_info.firmware || !(settings.save || boot_info.from_shell))
+        finish(boot_info.default_after);
+    /* Firmware's menu would wipe the screen at once. */
+    if (!boot_info.from_shell)
+        console_hold_page(VERDICT_PAGE_SECONDS);
+    return status;
 }

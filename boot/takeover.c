@@ -3,28 +3,57 @@
 #include "arch/smp.h"
 #include "boot/console/console.h"
 #include "boot/discover.h"
+#include "boot/info/boot_info.h"
 #include "boot/memory.h"
-#include "boot/uefi/processors.h"
+#include "boot/saved_log.h"
 #include "lib/string.h"
 #include "tests/framework/cpus.h"
 #include "tests/framework/results.h"
 #include "tests/framework/settings.h"
 
-struct takeover {
-    void (*function)(void *);
-    void *argument;
-};
+static bool has_firmware_state;
 
-static void on_our_stack(void *context)
+static void on_our_stack(void *function)
 {
-    const struct takeover *takeover = context;
-
     cpu_enter(processors[0].cpu);
     smp_start();
-    takeover->function(takeover->argument);
+    ((void (*)(void))function)();
     smp_release();
-    cpu_leave();
+    /* After a direct boot there is nothing to go back to, not even page tables. */
+    if (has_firmware_state)
+        cpu_leave();
 }
+
+static void suspend_firmware(void)
+{
+    console_use_firmware(false);
+    boot_info.firmware->suspend();
+}
+
+static void resume_firmware(void)
+{
+    boot_info.firmware->resume();
+    console_use_firmware(true);
+    saved_log_update();
+}
+
+/*
+ * So that a hang leaves its case's name in the saved log and on firmware's console. Listeners run
+ * in the order of their files' paths, so boot/console has written that line by now.
+ */
+static void visit_firmware(const struct result *result)
+{
+    if (result->kind != RESULT_CASE_BEGIN || !machine.borrowed)
+        return;
+    smp_pause();
+    cpu_leave();
+    resume_firmware();
+    suspend_firmware();
+    cpu_enter(processors[0].cpu);
+    smp_resume();
+}
+
+RESULT_LISTENER(visit_firmware);
 
 static const char *prepare_cpus(void)
 {
@@ -37,8 +66,8 @@ static const char *prepare_cpus(void)
     cpus[0] = boot_cpu;
     for (uint32_t number = 1; number < machine.platform.cpu_count; number++)
         others_wanted |= cpus_wanted(number);
-    if (others_wanted)
-        processors_reserve();
+    if (others_wanted && boot_info.reserve_cpus)
+        boot_info.reserve_cpus();
     return smp_prepare(cpus_wanted) ? NULL : "no memory for the CPUs' stacks";
 }
 
@@ -50,11 +79,10 @@ static void stay_in_memory(void)
         settings.after = AFTER_HALT;
 }
 
-const char *takeover_run(void (*function)(void *), void *argument)
+const char *takeover_run(void (*function)(void))
 {
-    struct takeover takeover = {.function = function, .argument = argument};
+    const struct resident_firmware *firmware = boot_info.firmware;
     const char *problem = memory_prepare();
-    EFI_TPL priority = TPL_APPLICATION;
 
     if (!problem)
         problem = console_map() ? machine_prepare() : "the console's address cannot be mapped";
@@ -63,19 +91,21 @@ const char *takeover_run(void (*function)(void *), void *argument)
     if (problem)
         return problem;
 
-    if (machine.borrowed)
-        processors_borrow();
-    console_use_firmware(false);
-    if (machine.borrowed)
-        priority = boot_services->RaiseTPL(TPL_HIGH_LEVEL);
-    else
-        problem = memory_exit_boot_services();
+    has_firmware_state = firmware;
+    if (machine.borrowed) {
+        firmware->borrow_cpus();
+        suspend_firmware();
+    } else {
+        console_use_firmware(false);
+        boot_info.firmware = NULL;
+        problem = firmware ? firmware->exit() : NULL;
+    }
     if (!problem)
-        stack_switch(on_our_stack, &takeover, processors[0].stack_top);
-    if (machine.borrowed)
-        boot_services->RestoreTPL(priority);
-    console_use_firmware(true);
-    if (machine.borrowed && !processors_return())
-        stay_in_memory();
+        stack_switch(on_our_stack, (void *)function, processors[0].stack_top);
+    if (machine.borrowed) {
+        resume_firmware();
+        if (!firmware->return_cpus())
+            stay_in_memory();
+    }
     return problem;
 }

@@ -13,7 +13,22 @@ enum uart_kind {
     UART_16550_PORT,
     UART_16550_MMIO,
     UART_PL011,
-    UART_APPLE
+    UART_APPLE,
+    UART_SAMSUNG,
+    UART_IMX,
+    UART_LPUART,
+    UART_IMX_LPUART,
+    UART_MESON,
+    UART_CADENCE,
+    UART_SIFIVE,
+    UART_MVEBU,
+    UART_SCIF,
+    UART_RZ_SCIF,
+    UART_GENI,
+    UART_UARTDM,
+    UART_SBI,
+    UART_XEN,
+    UART_KINDS
 };
 
 struct uart_description {
@@ -23,6 +38,14 @@ struct uart_description {
     uint8_t access_bytes; /* width of one access */
     const char *source;
 };
+
+extern const struct uart_kind_names {
+    const char *keyword; /* for console= */
+    const char *title;
+} uart_kinds[UART_KINDS];
+
+/* The keyword, with a 16550's width: mmio32. */
+const char *uart_keyword(const struct uart_description *uart);
 
 enum irqchip_kind {
     IRQCHIP_NONE,
@@ -46,6 +69,14 @@ struct platform_cpu {
     uint64_t release_address; /* spin table, 0 for none */
 };
 
+/* The write that enters ACPI's S5 state. */
+struct power_off_write {
+    uint64_t address; /* 0 for none */
+    bool is_port;
+    uint8_t bytes;
+    uint16_t value;
+};
+
 struct platform {
     const char *source;
     struct uart_description uart;
@@ -59,6 +90,7 @@ struct platform {
     uint64_t gicr_stride; /* 0 unless firmware overrides the architectural spacing */
 
     enum psci_conduit psci;
+    struct power_off_write power_off;
     uint64_t timebase_hz;
     bool sscofpmf, smcntrpmf; /* on every hart */
 

@@ -1,9 +1,12 @@
-/* The layout of the PE file, which is this image copied out flat. See boot/uefi/pe_header.S. */
-ENTRY(efi_entry)
+/*
+ * The layout of every image. The PE file and the Linux Images are this copied out flat, behind a
+ * header of their own. Only the PVH file has a fixed address.
+ */
+ENTRY(image_entry)
 
 SECTIONS
 {
-    . = 0;
+    . = DEFINED(load_address) ? load_address : 0;
     image_base = .;
     .header : { KEEP(*(.header)) }
 
@@ -13,7 +16,11 @@ SECTIONS
     text_end = .;
 
     .rodata : { *(.rodata .rodata.* .srodata .srodata.*) }
+    .note.Xen : { KEEP(*(.note.Xen)) }
+    . = ALIGN(8);
+    relocations_start = .;
     .rela.dyn : { *(.rela.*) }
+    relocations_end = .;
     .dynsym : { *(.dynsym) }
     .dynstr : { *(.dynstr) }
     .hash : { *(.hash) }
@@ -32,6 +39,7 @@ SECTIONS
         result_listeners_start = .; KEEP(*(result_listeners)) result_listeners_end = .;
         test_suites_start = .; KEEP(*(test_suites)) test_suites_end = .;
         test_cases_start = .; KEEP(*(test_cases)) test_cases_end = .;
+        file_loaders_start = .; KEEP(*(file_loaders)) file_loaders_end = .;
         *(.data .data.* .sdata .sdata.*)
         . = ALIGN(4096);
     }

@@ -27,10 +27,9 @@ all: $(BUILD)/host/pmutool
 
 PREFIX := /usr/local
 INSTALL_ROOT = $(DESTDIR)$(PREFIX)
-EFI_FILES := $(ARCHES:%=$(BUILD)/%/pmutest.efi)
 RUNNER_PROGRAMS := run-qemu.sh tools/setup.sh $(wildcard tools/hosts/*-init) $(BUILD)/host/pmutool $(BUILD)/host/pmumodel-info
 RUNNER_DATA := $(wildcard tools/runner/*.sh tools/setup/*.sh tools/known/*.txt) $(EFI_FILES) \
-	$(BUILD)/host/pmumodel.so
+	$(DIRECT_FILES) $(BUILD)/host/pmumodel.so
 DOCUMENTS := $(wildcard README.md CHANGELOG.md LICENSE docs/*.md docs/internals/*.md docs/examples/*)
 # Of what is linked into the images. A system that leaves out documents has none to pass on.
 NOTICES := "$(CACHE)/gnu-efi/x86_64/usr/share/doc/gnu-efi/copyright" \

@@ -91,7 +91,8 @@ void cpu_leave(void)
     fiq_leave(&state->fiq);
     gic_leave(&state->gic);
     if (cpu_level() == LEVEL_HYP) {
-        sysreg_write(MDCR_EL2, state->firmware.mdcr_el2);
+        /* The rest of it is the PMU driver's. */
+        sysreg_update(MDCR_EL2, MDCR_EL2_TDE, state->firmware.mdcr_el2 & MDCR_EL2_TDE);
         sysreg_write(HCR_EL2, state->firmware.hcr_el2);
     }
     mmu_switch(&state->firmware.translation);

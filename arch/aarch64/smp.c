@@ -2,9 +2,9 @@
 #include "arch/aarch64/smp.h"
 
 #include "arch/aarch64/psci.h"
+#include "arch/cache.h"
 
 #define MIDR_IMPLEMENTER_AND_PART UINT64_C(0xff00fff0)
-#define SMALLEST_CACHE_LINE 16
 /* mmu_switch_el1 and mmu_switch_el2 are both shorter. */
 #define MMU_SWITCH_SIZE 256
 
@@ -29,15 +29,6 @@ const char *cpu_start_prepare(const struct platform_cpu *description)
     return NULL;
 }
 
-/* For a reader whose caches are off. */
-static void clean_to_memory(uintptr_t start, size_t size)
-{
-    for (uintptr_t at = start; at < start + size + SMALLEST_CACHE_LINE - 1;
-         at += SMALLEST_CACHE_LINE)
-        __asm__ volatile("dc civac, %0" ::"r"(MIN(at, start + size - 1)) : "memory");
-    __asm__ volatile("dsb sy" ::: "memory");
-}
-
 static void describe_launch(struct processor *processor)
 {
     struct secondary_launch *launch = &secondary_launch;
@@ -53,9 +44,9 @@ static void describe_launch(struct processor *processor)
     launch->stack = processor->cpu->state->lower_stack;
     __atomic_store_n(&launch->hardware_id, processor->cpu->description->hardware_id,
                      __ATOMIC_SEQ_CST);
-    clean_to_memory((uintptr_t)launch, sizeof(*launch));
-    clean_to_memory((uintptr_t)secondary_entry, (size_t)(secondary_entry_end - secondary_entry));
-    clean_to_memory((uintptr_t)(at_el2 ? mmu_switch_el2 : mmu_switch_el1), MMU_SWITCH_SIZE);
+    cache_flush((uintptr_t)launch, sizeof(*launch));
+    cache_flush((uintptr_t)secondary_entry, (size_t)(secondary_entry_end - secondary_entry));
+    cache_flush((uintptr_t)(at_el2 ? mmu_switch_el2 : mmu_switch_el1), MMU_SWITCH_SIZE);
 }
 
 bool cpu_start(struct processor *processor)
@@ -69,7 +60,7 @@ bool cpu_start(struct processor *processor)
     describe_launch(processor);
     if (description->release_address) {
         *(volatile uint64_t *)description->release_address = (uintptr_t)secondary_entry;
-        clean_to_memory(description->release_address, sizeof(uint64_t));
+        cache_flush(description->release_address, sizeof(uint64_t));
         __asm__ volatile("sev");
         return true;
     }

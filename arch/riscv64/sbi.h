@@ -4,11 +4,14 @@
 #include "lib/format.h"
 
 enum sbi_extension {
+    SBI_EXT_LEGACY_PUTCHAR = 0x01,
+    SBI_EXT_LEGACY_GETCHAR = 0x02,
     SBI_EXT_LEGACY_SHUTDOWN = 0x08,
     SBI_EXT_BASE = 0x10,
     SBI_EXT_IPI = 0x735049,
     SBI_EXT_HSM = 0x48534d,
     SBI_EXT_PMU = 0x504d55,
+    SBI_EXT_DBCN = 0x4442434e,
     SBI_EXT_RFENCE = 0x52464e43,
     SBI_EXT_SRST = 0x53525354,
     SBI_EXT_TIME = 0x54494d45,

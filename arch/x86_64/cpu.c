@@ -1,10 +1,12 @@
 /* Taking an x86 CPU over and handing it back. */
 #include "arch/fault.h"
 #include "arch/interrupt.h"
+#include "arch/io.h"
 #include "arch/paging.h"
 #include "arch/window.h"
 #include "arch/x86_64/apic.h"
 #include "arch/x86_64/state.h"
+#include "arch/x86_64/xen/hypercalls.h"
 
 #define STACK_SIZE (4 * PAGE_SIZE)
 #define IST_NMI 1
@@ -118,9 +120,14 @@ void cpu_enter(struct cpu *cpu)
     struct cpu_state *state = cpu->state;
     struct table_pointer gdt_pointer = {sizeof(state->gdt) - 1, (uintptr_t)state->gdt};
     struct table_pointer idt_pointer = {sizeof(idt) - 1, (uintptr_t)idt};
-    uint64_t user_page_guards = CR4_SMEP | CR4_SMAP | CR4_CET | CR4_LASS;
+    uint64_t user_page_guards = CR4_SMEP | CR4_SMAP | CR4_LASS;
 
     save_firmware_state(state);
+    /*
+     * First, because CET would check the far return below, and FRED would bypass the IDT. Clearing
+     * PGE also drops firmware's global translations.
+     */
+    cr4_write((state->firmware.cr4 & ~(user_page_guards | CR4_CET | CR4_FRED | CR4_PGE)) | CR4_PCE);
     __asm__ volatile("lgdt %0" ::"m"(gdt_pointer) : "memory");
     code_segment_load(KERNEL_CS);
     SEGMENT_WRITE(ss, KERNEL_SS);
@@ -132,8 +139,6 @@ void cpu_enter(struct cpu *cpu)
     msr_write(IA32_GS_BASE, (uintptr_t)cpu);
     task_register_load(gdt_pointer.base, TSS_SELECTOR);
     __asm__ volatile("lidt %0" ::"m"(idt_pointer) : "memory");
-    /* Clearing PGE also drops firmware's global translations. */
-    cr4_write((state->firmware.cr4 & ~(user_page_guards | CR4_PGE)) | CR4_PCE);
     cr3_write(our_cr3);
     apic_enter(state);
 }
@@ -145,6 +150,9 @@ void cpu_leave(void)
     interrupts_disconnect_all();
     apic_leave(state);
     cr3_write(state->firmware.cr3);
+    /* Runtime services need no more. Loading a segment from a GDT in ROM would hang under KVM. */
+    if (!machine.borrowed)
+        return;
     /* Firmware may have made its GDT read-only, and loading a descriptor writes to it. */
     cr0_write(state->firmware.cr0 & ~CR0_WP);
     __asm__ volatile("lgdt %0" ::"m"(state->firmware.gdt) : "memory");
@@ -185,11 +193,25 @@ void level_run(const struct work *work)
         interrupts_unmask();
 }
 
+static void enter_s5(const struct power_off_write *write)
+{
+    if (write->is_port && write->bytes == 2)
+        __asm__ volatile("outw %0, %w1" ::"a"(write->value), "d"(write->address));
+    else if (write->is_port)
+        port_write((uint16_t)write->address, (uint8_t)write->value);
+    else if (cr3_read() != our_cr3 || paging_map(write->address, 1, MAP_DEVICE))
+        mmio_write8(write->address, (uint8_t)write->value);
+}
+
 void machine_reset(bool power_off)
 {
-    /* With no IDT an exception is a triple fault. Powering off would take an AML interpreter. */
+    /* With no IDT an exception is a triple fault. */
     struct table_pointer none = {0, 0};
 
+    if (xen_is_present())
+        xen_shut_down(power_off);
     if (!power_off)
         __asm__ volatile("lidt %0; int3" ::"m"(none));
+    else if (machine.platform.power_off.address)
+        enter_s5(&machine.platform.power_off);
 }

@@ -3,7 +3,7 @@
 #include "arch/x86_64/registers.h"
 #include "lib/string.h"
 
-static struct cpuid raw_cpuid(uint32_t leaf, uint32_t subleaf)
+struct cpuid raw_cpuid(uint32_t leaf, uint32_t subleaf)
 {
     struct cpuid result;
 

@@ -17,6 +17,7 @@
 #define CR4_SMAP BIT(21)
 #define CR4_CET BIT(23)
 #define CR4_LASS BIT(27)
+#define CR4_FRED BIT(32)
 
 #define DR6_IDLE 0xffff0ff0
 
@@ -30,6 +31,9 @@ struct cpuid {
 
 /* All zero for a leaf past the last, where Intel would repeat the last one. */
 struct cpuid cpuid(uint32_t leaf, uint32_t subleaf);
+
+/* With no check of the leaf, for a hypervisor's own ranges. */
+struct cpuid raw_cpuid(uint32_t leaf, uint32_t subleaf);
 
 struct x86_model {
     char vendor[13];

@@ -1,16 +1,15 @@
 #include "boot/console/console.h"
 
-#include "arch/cpu.h"
-#include "arch/io.h"
+#include "arch/smp.h"
+#include "boot/console/keyboard.h"
 #include "boot/console/screen.h"
 #include "boot/console/summary.h"
 #include "boot/console/uart.h"
 #include "boot/options/console_option.h"
-#include "boot/uefi/firmware.h"
 #include "lib/string.h"
+#include "tests/framework/outside.h"
 
 #define LOG_CAPACITY (UINT64_C(8) << 20)
-#define UART_REGISTERS_SIZE 0x100
 
 static struct uart_description uart;
 static bool firmware_allowed = true;
@@ -18,7 +17,7 @@ static bool drawing; /* the screen is ours from the take-over on */
 
 static struct {
     char *text;
-    size_t size;
+    size_t size, shown; /* the second is what firmware's console has had */
     bool overflowed;
 } kept;
 
@@ -28,15 +27,14 @@ bool console_open(const char *option)
     bool understood;
 
     uart = machine.platform.uart;
-    if (uart.kind == UART_NONE && ports_exist())
-        uart_probe_com1(&uart);
+    if (uart.kind == UART_NONE)
+        uart_probe(&uart);
     chosen = uart;
-    understood = (!option || console_option_parse(option, &chosen)) &&
-                 (chosen.kind != UART_16550_PORT || ports_exist());
+    understood = (!option || console_option_parse(option, &chosen)) && uart_can_exist(&chosen);
     if (understood)
         uart = chosen;
     uart_prepare(&uart);
-    screen_open();
+    screen_open(&boot_info.framebuffer);
     return understood || !option;
 }
 
@@ -47,19 +45,20 @@ bool console_needs_firmware(void)
 
 bool console_map(void)
 {
-    return screen_map() && (uart.kind == UART_NONE || uart.kind == UART_16550_PORT ||
-                            paging_map(uart.base, UART_REGISTERS_SIZE, MAP_DEVICE));
+    return screen_map() && uart_map(&uart);
 }
 
 void console_keep_log(void)
 {
-    kept.text = firmware_allocate(LOG_CAPACITY);
+    kept.text = boot_info.allocate(LOG_CAPACITY);
 }
 
-const char *console_log(size_t *size, bool *whole)
+const char *console_take_log(size_t *size, bool *whole)
 {
     *size = kept.size;
     *whole = !kept.overflowed;
+    kept.size = kept.shown = 0;
+    kept.overflowed = false;
     return kept.text;
 }
 
@@ -77,14 +76,11 @@ static void keep(const char *line)
 
 void console_use_firmware(bool allowed)
 {
-    static size_t withheld_from;
-
     firmware_allowed = allowed;
     drawing = screen_exists();
-    if (!allowed)
-        withheld_from = kept.size;
-    else if (kept.text && console_needs_firmware())
-        firmware_print(system_table->ConOut, kept.text + withheld_from, kept.size - withheld_from);
+    if (allowed && kept.text && console_needs_firmware())
+        boot_info.firmware->print(false, kept.text + kept.shown, kept.size - kept.shown);
+    kept.shown = kept.size;
 }
 
 static void draw(const char *line, enum line_kind kind)
@@ -98,13 +94,19 @@ static void draw(const char *line, enum line_kind kind)
 /* The firmware's console may include our serial port, which must not get a line twice. */
 static void print_by_firmware(const char *line, enum line_kind kind)
 {
-    SIMPLE_TEXT_OUTPUT_INTERFACE *output =
-        uart.kind == UART_NONE ? system_table->ConOut : screen_firmware_output();
+    bool screen_only = uart.kind != UART_NONE;
 
-    if (!output)
+    if (boot_info.firmware && boot_info.firmware->print(screen_only, line, strlen(line)))
+        boot_info.firmware->print(screen_only, "\n", 1);
+    else
         draw(line, kind);
-    firmware_print(output, line, strlen(line));
-    firmware_print(output, "\n", 1);
+}
+
+static void transmit(const char *text)
+{
+    /* A port that is stuck once would hold up every later character too. */
+    if (uart.kind != UART_NONE && !uart_write(&uart, text))
+        uart.kind = UART_NONE;
 }
 
 void console_write_line(const char *line, enum line_kind kind)
@@ -113,11 +115,46 @@ void console_write_line(const char *line, enum line_kind kind)
         keep(line);
     if (drawing)
         draw(line, kind);
-    else if (firmware_allowed && boot_services)
+    else if (firmware_allowed)
         print_by_firmware(line, kind);
-    /* A port that is stuck once would hold up every later character too. */
-    if (uart.kind != UART_NONE && !(uart_write(&uart, line) && uart_write(&uart, "\r\n")))
-        uart.kind = UART_NONE;
+    transmit(line);
+    transmit("\n");
+}
+
+void console_echo(const char *text)
+{
+    screen_echo(text);
+    transmit(text);
+}
+
+static int32_t poll_key(void)
+{
+    int32_t key;
+
+    /* Firmware's drivers read the same devices, and USB keyboards too. */
+    if (firmware_allowed && boot_info.firmware)
+        return boot_info.firmware->poll_key();
+    key = uart.kind == UART_NONE ? NO_KEY : uart_poll(&uart);
+    return key == NO_KEY ? keyboard_poll() : key;
+}
+
+int32_t console_read_key(uint64_t microseconds)
+{
+    uint64_t start = clock_now();
+    int32_t key;
+
+    while ((key = poll_key()) == NO_KEY &&
+           (clock_now() - start) / MAX(1, machine.clock_hz / 10000) < microseconds / 100)
+        cpu_relax();
+    return key;
+}
+
+void console_hold_page(uint32_t seconds)
+{
+    if (!drawing)
+        return;
+    screen_write_line(phrase("Back to firmware in %u s, or at a key.", seconds).text, INK_DIM);
+    console_read_key(seconds * UINT64_C(1000000));
 }
 
 void console_show_summary(uint32_t status)

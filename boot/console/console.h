@@ -15,8 +15,8 @@ bool console_map(void);
 /* Keeps every line from now on, as far as memory allows. */
 void console_keep_log(void);
 
-/* What was kept, or NULL. `whole` is false if the memory ran out. */
-const char *console_log(size_t *size, bool *whole);
+/* What was kept since the last call, or NULL. `whole` is false if the memory ran out. */
+const char *console_take_log(size_t *size, bool *whole);
 
 /* While the CPU is ours the firmware's console is out of reach, and afterwards it catches up. */
 void console_use_firmware(bool allowed);
@@ -30,6 +30,13 @@ enum line_kind {
 };
 
 void console_write_line(const char *line, enum line_kind kind);
+
+/* As in struct outside. */
+void console_echo(const char *text);
+int32_t console_read_key(uint64_t microseconds);
+
+/* Leaves time to read the screen. */
+void console_hold_page(uint32_t seconds);
 
 /* Replaces the log on the screen, if it is there, by the summary. */
 void console_show_summary(uint32_t status);

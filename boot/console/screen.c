@@ -12,72 +12,34 @@
 extern const uint8_t font_glyphs[128][GLYPH_HEIGHT];
 
 static struct {
-    EFI_HANDLE handle;
     uint64_t base, stride; /* in bytes */
     uint32_t width, height, pixel_size;
-    EFI_PIXEL_BITMASK masks;
+    uint32_t red_mask, green_mask, blue_mask;
     uint32_t scale, columns, rows, row;
+    uint32_t column; /* of screen_echo() */
     bool cleared;
 } screen;
 
-static EFI_PIXEL_BITMASK masks_of(const EFI_GRAPHICS_OUTPUT_MODE_INFORMATION *mode)
+void screen_open(const struct framebuffer *framebuffer)
 {
-    switch (mode->PixelFormat) {
-    case PixelRedGreenBlueReserved8BitPerColor:
-        return (EFI_PIXEL_BITMASK){0xff, 0xff00, 0xff0000, 0xff000000};
-    case PixelBlueGreenRedReserved8BitPerColor:
-        return (EFI_PIXEL_BITMASK){0xff0000, 0xff00, 0xff, 0xff000000};
-    case PixelBitMask:
-        return mode->PixelInformation;
-    default:
-        return (EFI_PIXEL_BITMASK){0};
-    }
-}
+    uint32_t used_bits = framebuffer->red_mask | framebuffer->green_mask | framebuffer->blue_mask |
+                         framebuffer->spare_mask;
 
-static void adopt(EFI_HANDLE handle)
-{
-    const EFI_GRAPHICS_OUTPUT_PROTOCOL *graphics =
-        firmware_protocol(handle, (EFI_GUID)EFI_GRAPHICS_OUTPUT_PROTOCOL_GUID);
-    const EFI_GRAPHICS_OUTPUT_MODE_INFORMATION *mode =
-        graphics && graphics->Mode ? graphics->Mode->Info : NULL;
-    uint32_t used_bits;
-
-    if (!mode || !graphics->Mode->FrameBufferBase)
-        return;
-    screen.masks = masks_of(mode);
-    used_bits = screen.masks.RedMask | screen.masks.GreenMask | screen.masks.BlueMask |
-                screen.masks.ReservedMask;
-    screen.width = mode->HorizontalResolution;
-    screen.height = mode->VerticalResolution;
+    screen.width = framebuffer->width;
+    screen.height = framebuffer->height;
     if (!used_bits || screen.width < 40 * GLYPH_WIDTH || screen.height < 12 * GLYPH_HEIGHT)
         return;
-    screen.handle = handle;
-    screen.base = graphics->Mode->FrameBufferBase;
+    screen.base = framebuffer->base;
+    screen.red_mask = framebuffer->red_mask;
+    screen.green_mask = framebuffer->green_mask;
+    screen.blue_mask = framebuffer->blue_mask;
     screen.pixel_size = (uint32_t)(32 - __builtin_clz(used_bits) + 7) / 8;
-    screen.stride = (uint64_t)MAX(mode->PixelsPerScanLine, screen.width) * screen.pixel_size;
+    screen.stride = (uint64_t)MAX(framebuffer->pixels_per_line, screen.width) * screen.pixel_size;
     screen.scale = MAX(1, MIN(screen.width / (COLUMNS_WANTED * GLYPH_WIDTH),
                               screen.height / (ROWS_WANTED * GLYPH_HEIGHT)));
     /* With a margin of one character, which a monitor may cut off. */
     screen.columns = screen.width / (GLYPH_WIDTH * screen.scale) - 2;
     screen.rows = screen.height / (GLYPH_HEIGHT * screen.scale) - 2;
-}
-
-void screen_open(void)
-{
-    EFI_HANDLE *handles;
-    UINTN count;
-
-    if (EFI_ERROR(boot_services->LocateHandleBuffer(
-            ByProtocol, &(EFI_GUID)EFI_GRAPHICS_OUTPUT_PROTOCOL_GUID, NULL, &count, &handles)))
-        return;
-    /* A handle with no device path is the firmware's mix of all consoles, so it comes last. */
-    for (UINTN at = 0; at < count && !screen.base; at++) {
-        if (firmware_protocol(handles[at], (EFI_GUID)EFI_DEVICE_PATH_PROTOCOL_GUID))
-            adopt(handles[at]);
-    }
-    for (UINTN at = 0; at < count && !screen.base; at++)
-        adopt(handles[at]);
-    boot_services->FreePool(handles);
 }
 
 bool screen_exists(void)
@@ -88,14 +50,6 @@ bool screen_exists(void)
 bool screen_map(void)
 {
     return !screen.base || paging_map(screen.base, screen.stride * screen.height, MAP_FRAMEBUFFER);
-}
-
-SIMPLE_TEXT_OUTPUT_INTERFACE *screen_firmware_output(void)
-{
-    SIMPLE_TEXT_OUTPUT_INTERFACE *output =
-        firmware_protocol(screen.handle, (EFI_GUID)EFI_SIMPLE_TEXT_OUTPUT_PROTOCOL_GUID);
-
-    return output == system_table->ConOut ? NULL : output;
 }
 
 uint32_t screen_columns(void)
@@ -121,9 +75,9 @@ static uint32_t pixel_of(enum ink ink)
                                        [INK_BAD] = 0xff7070,
                                        [INK_WARNING] = 0xffe060};
 
-    return channel(screen.masks.RedMask, field(colours[ink], 23, 16)) |
-           channel(screen.masks.GreenMask, field(colours[ink], 15, 8)) |
-           channel(screen.masks.BlueMask, field(colours[ink], 7, 0));
+    return channel(screen.red_mask, field(colours[ink], 23, 16)) |
+           channel(screen.green_mask, field(colours[ink], 15, 8)) |
+           channel(screen.blue_mask, field(colours[ink], 7, 0));
 }
 
 static uint64_t put_pixel(uint64_t at, uint32_t pixel)
@@ -137,10 +91,10 @@ static uint64_t put_pixel(uint64_t at, uint32_t pixel)
     return at + screen.pixel_size;
 }
 
-static void draw_row(uint64_t row, const char *text, size_t length, uint32_t pixel)
+static void draw_row(uint64_t row, uint64_t column, const char *text, size_t length, uint32_t pixel)
 {
     uint32_t lines = GLYPH_HEIGHT * screen.scale;
-    uint32_t margin = GLYPH_WIDTH * screen.scale * screen.pixel_size;
+    uint64_t margin = (column + 1) * GLYPH_WIDTH * screen.scale * screen.pixel_size;
 
     for (uint32_t line = 0; line < lines; line++) {
         uint64_t at = screen.base + ((row + 1) * lines + line) * screen.stride + margin;
@@ -166,6 +120,22 @@ void screen_clear(void)
     screen.cleared = true;
 }
 
+void screen_echo(const char *text)
+{
+    for (; screen.base && *text; text++) {
+        if (*text == '\n' || screen.column == screen.columns) {
+            screen.row = MIN(screen.row + 1, screen.rows);
+            screen.column = 0;
+        }
+        if (!screen.cleared || screen.row == screen.rows)
+            screen_clear();
+        if (*text == '\b' && screen.column)
+            screen.column--;
+        else if (*text >= ' ')
+            draw_row(screen.row, screen.column++, text, 1, pixel_of(INK_PLAIN));
+    }
+}
+
 /* Scrolling would have to read the framebuffer, which is very slow on real machines. */
 void screen_write_line(const char *line, enum ink ink)
 {
@@ -178,7 +148,7 @@ void screen_write_line(const char *line, enum ink ink)
 
         if (!screen.cleared || screen.row == screen.rows)
             screen_clear();
-        draw_row(screen.row++, line, length, pixel_of(ink));
+        draw_row(screen.row++, 0, line, length, pixel_of(ink));
         line += length;
         left -= length;
     } while (left);

@@ -1,17 +1,24 @@
-/* Transmitting on a serial port, at the rate that firmware set. */
+/* A serial port, polled, at the rate that firmware set. */
 #pragma once
 
 #include "lib/format.h"
 #include "lib/platform.h"
 
-/* Takes COM1 if a UART answers there. */
-void uart_probe_com1(struct uart_description *uart);
+/* Looks for a console that no table names: COM1, a hypervisor's or the SBI's. */
+void uart_probe(struct uart_description *uart);
 
-/* Gives a port that firmware never set up 115200 baud, 8N1. */
-void uart_prepare(const struct uart_description *uart);
+/* False for a kind that this machine cannot have. The rest need one that it can. */
+bool uart_can_exist(const struct uart_description *uart);
 
-/* False when the transmitter stays busy for too long. */
+/* Ahead of the first character, and of the take-over. */
+void uart_prepare(struct uart_description *uart);
+bool uart_map(const struct uart_description *uart);
+
+/* Sends '\n' as "\r\n". False when the transmitter stays busy for too long. */
 bool uart_write(const struct uart_description *uart, const char *text);
+
+/* A received byte, or NO_KEY. */
+int32_t uart_poll(const struct uart_description *uart);
 
 /* Waits until the last character has left, ahead of a reset. */
 void uart_drain(const struct uart_description *uart);

@@ -239,9 +239,10 @@ static size_t command_line_size(const uint8_t *bytes, size_t size)
 static bool is_linux_argument(const struct word *word)
 {
     static const char *const keys[] = {
-        "root*", "rw",      "ro",     "init*", "rdinit", "quiet",      "splash", "early*",
-        "ip",    "nfsroot", "panic",  "mem",   "cma",    "loglevel",   "debug",  "nokaslr",
-        "acpi",  "efi",     "single", "video", "?*.?*",  "BOOT_IMAGE", "*_*_*",  "console?*",
+        "root*", "rw",      "ro",     "init*",  "rdinit",   "quiet",      "splash", "early*",
+        "ip",    "nfsroot", "panic",  "mem",    "cma",      "loglevel",   "debug",  "nokaslr",
+        "acpi",  "efi",     "single", "video",  "?*.?*",    "BOOT_IMAGE", "*_*_*",  "console?*",
+        "pci",   "reboot",  "noapic", "noacpi", "nomodule", "swiotlb",
     };
 
     if (glob_match("console", word->key))
@@ -342,5 +343,18 @@ void options_format(const struct options *options, bool for_rerun, char *text, s
             format_value(option, *(const char *const *)value, false, text, size);
         for (uint32_t at = 0; is_list && at < list->count; at++)
             format_value(option, list->items[at], at && option->type == LIST, text, size);
+    }
+}
+
+void options_parse_kernel_command_line(struct option_parser *parser, const uint8_t *bytes,
+                                       size_t size, char *storage)
+{
+    struct word_reader reader = {.next = storage};
+    struct word word;
+
+    text_decode(bytes, size, storage);
+    while (words_next(&reader, &word)) {
+        if (!is_linux_argument(&word) || (!word.value && strchr(word.key, '.')))
+            take_word(&(struct origin){.parser = parser}, &word);
     }
 }

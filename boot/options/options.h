@@ -22,6 +22,10 @@ void options_parse_file(struct option_parser *parser, const uint8_t *bytes, size
 void options_parse_load_options(struct option_parser *parser, const uint8_t *bytes, size_t size,
                                 char *storage);
 
+/* The command line of a direct boot. Words that a VMM or boot loader adds for Linux are ignored. */
+void options_parse_kernel_command_line(struct option_parser *parser, const uint8_t *bytes,
+                                       size_t size, char *storage);
+
 void options_error(struct option_parser *parser, const char *pattern, ...) PRINTF_LIKE(2);
 
 /* The index-th line of help, or false past the last. */

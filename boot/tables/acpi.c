@@ -1,5 +1,6 @@
 /* Finds ACPI's tables from the RSDP, and reads the small ones: FADT and RHCT. */
 #include "boot/tables/acpi_table.h"
+#include "lib/bits.h"
 #include "lib/string.h"
 
 enum {
@@ -14,7 +15,17 @@ enum {
     HEADER_SIZE = 36,
     LARGEST_TABLE = 16 << 20,
 
+    FADT_DSDT = 40,
+    FADT_PM1A_CONTROL = 64,
     FADT_ARM_BOOT_ARCH = 129,
+    FADT_X_DSDT = 140,
+    FADT_SLEEP_CONTROL = 244,
+    PM1_SLP_TYP_SHIFT = 10,
+    PM1_SLP_EN = 1 << 13,
+    SLEEP_CONTROL_SLP_TYP_SHIFT = 2,
+    SLEEP_CONTROL_SLP_EN = 1 << 5,
+    AML_BYTE_PREFIX = 0x0a,
+    AML_PACKAGE = 0x12,
     FADT_PSCI_COMPLIANT = 1 << 0,
     FADT_PSCI_USE_HVC = 1 << 1,
 
@@ -127,6 +138,41 @@ static void parse_fadt(struct platform *platform, struct acpi_bytes fadt)
         platform->psci = flags & FADT_PSCI_USE_HVC ? PSCI_HVC : PSCI_SMC;
 }
 
+/* SLP_TYPa: the first element of the package _S5_, which is found without interpreting AML. */
+static bool find_s5_type(struct acpi_bytes dsdt, uint32_t *type)
+{
+    for (uint32_t at = HEADER_SIZE; at + SIGNATURE_SIZE < dsdt.size; at++) {
+        if (dsdt.data[at + SIGNATURE_SIZE] != AML_PACKAGE ||
+            memcmp(dsdt.data + at, "_S5_", SIGNATURE_SIZE) != 0)
+            continue;
+        /* Past the opcode, a length of one to four bytes, and the number of elements. */
+        at += SIGNATURE_SIZE + 3 + (uint32_t)(acpi_field(dsdt, at + SIGNATURE_SIZE + 1, 1) >> 6);
+        *type = acpi_field(dsdt, at + (acpi_field(dsdt, at, 1) == AML_BYTE_PREFIX), 1) & 7;
+        return true;
+    }
+    return false;
+}
+
+static void find_power_off(const struct acpi *acpi, struct acpi_bytes fadt)
+{
+    uint64_t wide = acpi_field(fadt, FADT_X_DSDT, 8);
+    uint64_t dsdt = wide ? wide : acpi_field(fadt, FADT_DSDT, 4);
+    uint64_t length = acpi_field(view(acpi, dsdt, HEADER_SIZE), HEADER_LENGTH, 4);
+    uint64_t port = acpi_field(fadt, FADT_PM1A_CONTROL, 4);
+    uint32_t type;
+
+    if (!find_s5_type(view(acpi, dsdt, (uint32_t)MIN(length, LARGEST_TABLE)), &type))
+        return;
+    if (port)
+        acpi->platform->power_off = (struct power_off_write){
+            port, true, 2, (uint16_t)(type << PM1_SLP_TYP_SHIFT | PM1_SLP_EN)};
+    else
+        acpi->platform->power_off = (struct power_off_write){
+            acpi_field(fadt, FADT_SLEEP_CONTROL + GAS_ADDRESS, 8),
+            acpi_field(fadt, FADT_SLEEP_CONTROL + GAS_SPACE, 1) == SPACE_IO, 1,
+            (uint16_t)(type << SLEEP_CONTROL_SLP_TYP_SHIFT | SLEEP_CONTROL_SLP_EN)};
+}
+
 static bool isa_has(struct acpi_bytes isa, const char *extension)
 {
     return isa.data && riscv_isa_has_extension((const char *)isa.data, isa.size, extension);
@@ -183,4 +229,6 @@ void platform_parse_acpi(struct platform *platform, uint64_t rsdp,
         else if (tables[i].required)
             platform_add_problem(platform, tables[i].name, "is missing");
     }
+    if (platform->irqchip == IRQCHIP_APIC)
+        find_power_off(&acpi, find_table(&acpi, "FACP", "FADT"));
 }

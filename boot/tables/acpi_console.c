@@ -2,13 +2,6 @@
 #include "boot/tables/acpi_table.h"
 
 enum {
-    GAS_SPACE = 0,
-    GAS_ACCESS_SIZE = 3,
-    GAS_ADDRESS = 4,
-    GAS_SIZE = 12,
-    SPACE_MEMORY = 0,
-    SPACE_IO = 1,
-
     SPCR_INTERFACE_TYPE = 36,
     SPCR_BASE_ADDRESS = 40,
 

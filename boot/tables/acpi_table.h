@@ -3,6 +3,17 @@
 
 #include "boot/tables/platform_builder.h"
 
+/* A Generic Address Structure. */
+enum {
+    GAS_SPACE = 0,
+    GAS_BIT_WIDTH = 1,
+    GAS_ACCESS_SIZE = 3,
+    GAS_ADDRESS = 4,
+    GAS_SIZE = 12,
+    SPACE_MEMORY = 0,
+    SPACE_IO = 1,
+};
+
 struct acpi_bytes {
     const uint8_t *data;
     uint32_t size;

@@ -27,14 +27,6 @@ fdt_node fdt_next_cpu(const struct fdt *fdt, fdt_node previous)
     return node;
 }
 
-/* A number that bindings allow in one cell or two. */
-static uint64_t read_number(const struct fdt *fdt, fdt_node node, const char *name)
-{
-    struct fdt_property property = fdt_property(fdt, node, name);
-
-    return fdt_cells(property, 0, fdt_cell_count(property) >= 2 ? 2 : 1);
-}
-
 static bool has_extension(const struct fdt *fdt, fdt_node cpu, const char *name)
 {
     struct fdt_property isa = fdt_property(fdt, cpu, "riscv,isa");
@@ -49,9 +41,9 @@ static void parse_cpus(struct platform *platform, const struct fdt *fdt)
     uint32_t id_cells = fdt_u32(fdt, cpus, "#address-cells", 2);
     fdt_node first = fdt_next_cpu(fdt, FDT_NONE);
 
-    platform->timebase_hz = read_number(fdt, cpus, "timebase-frequency");
+    platform->timebase_hz = fdt_number(fdt, cpus, "timebase-frequency");
     if (!platform->timebase_hz)
-        platform->timebase_hz = read_number(fdt, first, "timebase-frequency");
+        platform->timebase_hz = fdt_number(fdt, first, "timebase-frequency");
     if (first == FDT_NONE)
         platform_add_problem(platform, "/cpus", "lists no usable CPU");
     platform->sscofpmf = platform->smcntrpmf = first != FDT_NONE;
@@ -63,7 +55,7 @@ static void parse_cpus(struct platform *platform, const struct fdt *fdt)
         };
 
         if (fdt_has_string(fdt, node, "enable-method", "spin-table"))
-            cpu.release_address = read_number(fdt, node, "cpu-release-addr");
+            cpu.release_address = fdt_number(fdt, node, "cpu-release-addr");
         platform->sscofpmf &= has_extension(fdt, node, "sscofpmf");
         platform->smcntrpmf &= has_extension(fdt, node, "smcntrpmf");
         platform_add_cpu(platform, &cpu);
@@ -113,7 +105,7 @@ static bool parse_gicv3(struct platform *platform, const struct fdt *fdt, fdt_no
     uint64_t base;
     uint64_t size;
 
-    platform->gicr_stride = read_number(fdt, gic, "redistributor-stride");
+    platform->gicr_stride = fdt_number(fdt, gic, "redistributor-stride");
     for (uint32_t i = 0; i < regions && i <= PLATFORM_GICR_REGIONS; i++) {
         if (!fdt_region(fdt, gic, 1 + i, &base, &size))
             return false;

@@ -261,6 +261,13 @@ uint32_t fdt_u32(const struct fdt *fdt, fdt_node node, const char *name, uint32_
     return property.size >= CELL ? (uint32_t)fdt_cells(property, 0, 1) : fallback;
 }
 
+uint64_t fdt_number(const struct fdt *fdt, fdt_node node, const char *name)
+{
+    struct fdt_property property = fdt_property(fdt, node, name);
+
+    return fdt_cells(property, 0, fdt_cell_count(property) >= 2 ? 2 : 1);
+}
+
 const char *fdt_next_string(struct fdt_property property, const char *previous)
 {
     const char *first = (const char *)property.data;

@@ -39,6 +39,8 @@ uint32_t fdt_cell_count(struct fdt_property property);
 /* `count` cells from index `first` as one number: its low 64 bits, or 0 if out of range. */
 uint64_t fdt_cells(struct fdt_property property, uint32_t first, uint32_t count);
 uint32_t fdt_u32(const struct fdt *fdt, fdt_node node, const char *name, uint32_t fallback);
+/* A number that bindings allow in one cell or two, or 0. */
+uint64_t fdt_number(const struct fdt *fdt, fdt_node node, const char *name);
 /* The string after `previous` (NULL for the first) in a list, or NULL at its end. */
 const char *fdt_next_string(struct fdt_property property, const char *previous);
 bool fdt_has_string(const struct fdt *fdt, fdt_node node, const char *name, const char *wanted);

@@ -4,8 +4,10 @@
 
 #define PATH_CAPACITY 256
 #define READ_WRITE (EFI_FILE_MODE_READ | EFI_FILE_MODE_WRITE)
+#define END_OF_FILE UINT64_MAX
+#define COPY_CHUNK (UINT64_C(1) << 20)
 
-struct path {
+struct wide_path {
     CHAR16 text[PATH_CAPACITY];
     size_t length; /* may exceed the capacity */
 };
@@ -15,7 +17,9 @@ union file_info {
     uint8_t room[sizeof(EFI_FILE_INFO) + PATH_CAPACITY * sizeof(CHAR16)];
 };
 
-static void path_add(struct path *path, CHAR16 unit)
+static EFI_HANDLE chosen_volume; /* NULL for the image's own */
+
+static void path_add(struct wide_path *path, CHAR16 unit)
 {
     bool after_separator =
         path->length && path->length < PATH_CAPACITY && path->text[path->length - 1] == '\\';
@@ -30,7 +34,7 @@ static void path_add(struct path *path, CHAR16 unit)
     path->length++;
 }
 
-static void add_image_folder(struct path *path)
+static void add_image_folder(struct wide_path *path)
 {
     const EFI_DEVICE_PATH *node = firmware_loaded_image()->FilePath;
 
@@ -50,139 +54,264 @@ static void add_image_folder(struct path *path)
         path->length--;
 }
 
-static void path_resolve(struct path *path, const char *name)
+static void path_add_text(struct wide_path *path, const char *text)
 {
-    path->length = 0;
-    path_add(path, '\\');
-    if (*name != '/' && *name != '\\')
-        add_image_folder(path);
-    while (*name)
-        path_add(path, (uint8_t)*name++);
+    while (*text)
+        path_add(path, (uint8_t)*text++);
 }
 
-static EFI_STATUS open_path_on(EFI_HANDLE handle, struct path *path, UINT64 mode, EFI_FILE **file)
+/* `handle` is NULL for the image's own volume, on which a path may be relative to its folder. */
+static EFI_STATUS open_on(EFI_HANDLE handle, const char *name, UINT64 mode, EFI_FILE **file)
 {
     EFI_FILE_IO_INTERFACE *volume =
-        firmware_protocol(handle, (EFI_GUID)EFI_SIMPLE_FILE_SYSTEM_PROTOCOL_GUID);
+        firmware_protocol(handle ? handle : firmware_loaded_image()->DeviceHandle,
+                          (EFI_GUID)EFI_SIMPLE_FILE_SYSTEM_PROTOCOL_GUID);
+    struct wide_path path = {0};
     EFI_STATUS status;
     EFI_FILE *root;
 
+    path_add(&path, '\\');
+    if (!handle && *name != '/')
+        add_image_folder(&path);
+    path_add_text(&path, name);
     if (!volume)
         return EFI_NO_MEDIA;
-    if (path->length >= PATH_CAPACITY)
+    if (path.length >= PATH_CAPACITY)
         return EFI_INVALID_PARAMETER;
+    path.text[path.length] = 0;
     status = volume->OpenVolume(volume, &root);
     if (EFI_ERROR(status))
         return status;
-    status = root->Open(root, file, path->text, mode, 0);
+    status = root->Open(root, file, path.text, mode, 0);
     root->Close(root);
     return status;
 }
 
-static EFI_STATUS open_path(struct path *path, UINT64 mode, EFI_FILE **file)
+static const char *explain(EFI_STATUS status)
 {
-    return open_path_on(firmware_loaded_image()->DeviceHandle, path, mode, file);
-}
+    static struct phrase problem;
 
-EFI_STATUS file_open_on(EFI_HANDLE volume, const char *path, EFI_FILE **file)
-{
-    struct path resolved = {0};
-
-    path_add(&resolved, '\\');
-    while (*path)
-        path_add(&resolved, (uint8_t)*path++);
-    return open_path_on(volume, &resolved, EFI_FILE_MODE_READ, file);
-}
-
-EFI_STATUS file_open(const char *path, UINT64 mode, EFI_FILE **file)
-{
-    struct path resolved;
-
-    path_resolve(&resolved, path);
-    return open_path(&resolved, mode, file);
+    if (!EFI_ERROR(status))
+        return NULL;
+    problem = firmware_status_name(status);
+    return problem.text;
 }
 
 static EFI_STATUS get_info(EFI_FILE *file, union file_info *info)
 {
     UINTN size = sizeof(*info);
-    EFI_STATUS status = file->GetInfo(file, &(EFI_GUID)EFI_FILE_INFO_ID, &size, info);
 
-    if (!EFI_ERROR(status) && info->info.Attribute & EFI_FILE_DIRECTORY)
-        return EFI_INVALID_PARAMETER;
-    return status;
+    return file->GetInfo(file, &(EFI_GUID)EFI_FILE_INFO_ID, &size, info);
 }
 
-EFI_STATUS file_read(EFI_FILE *file, size_t limit, uint8_t **bytes, size_t *size)
+static CHAR16 *name_in(union file_info *info)
+{
+    return (CHAR16 *)(info->room + SIZE_OF_EFI_FILE_INFO);
+}
+
+static enum path_kind kind_on(EFI_HANDLE volume, const char *path)
 {
     union file_info info;
-    EFI_STATUS status = get_info(file, &info);
+    EFI_STATUS status;
+    EFI_FILE *file;
 
-    if (!EFI_ERROR(status) && info.info.FileSize > limit)
-        status = EFI_BAD_BUFFER_SIZE;
-    if (!EFI_ERROR(status)) {
-        UINTN length = info.info.FileSize;
-
-        *bytes = firmware_allocate(length);
-        status = *bytes ? file->Read(file, &length, *bytes) : EFI_OUT_OF_RESOURCES;
-        *size = length;
-    }
+    /* Firmware has many ways of saying that there is no such file, or no file system. */
+    if (EFI_ERROR(open_on(volume, path, EFI_FILE_MODE_READ, &file)))
+        return PATH_MISSING;
+    status = get_info(file, &info);
     file->Close(file);
-    return status;
+    return !EFI_ERROR(status) && info.info.Attribute & EFI_FILE_DIRECTORY ? PATH_FOLDER : PATH_FILE;
 }
 
-static EFI_STATUS fill(EFI_FILE *file, const void *bytes, size_t size)
+static enum path_kind kind_of_path(const char *path)
+{
+    return kind_on(chosen_volume, path);
+}
+
+static const char *read_file(const char *path, size_t limit, const uint8_t **bytes, size_t *size)
+{
+    union file_info info;
+    EFI_FILE *file;
+    EFI_STATUS status = open_on(chosen_volume, path, EFI_FILE_MODE_READ, &file);
+    UINTN length;
+
+    if (EFI_ERROR(status))
+        return explain(status);
+    status = get_info(file, &info);
+    length = EFI_ERROR(status) ? 0 : info.info.FileSize;
+    if (!EFI_ERROR(status) && length <= limit) {
+        uint8_t *buffer = firmware_allocate(length);
+
+        status = buffer ? file->Read(file, &length, buffer) : EFI_OUT_OF_RESOURCES;
+        *bytes = buffer;
+    }
+    *size = length;
+    file->Close(file);
+    return explain(status);
+}
+
+static const char *list_folder(const char *path, void (*visit)(void *visitor, const char *name),
+                               void *visitor)
+{
+    EFI_FILE *folder;
+    EFI_STATUS status = open_on(chosen_volume, path, EFI_FILE_MODE_READ, &folder);
+
+    if (EFI_ERROR(status))
+        return explain(status);
+    for (;;) {
+        union file_info entry;
+        const CHAR16 *wide_name = name_in(&entry);
+        char name[PATH_CAPACITY] = "";
+        UINTN size = sizeof(entry);
+
+        status = folder->Read(folder, &size, &entry);
+        if (EFI_ERROR(status) || !size)
+            break;
+        for (size_t at = 0; at < PATH_CAPACITY - 1 && wide_name[at]; at++)
+            name[at] = (char)(wide_name[at] <= UINT8_MAX ? wide_name[at] : '?');
+        visit(visitor, name);
+    }
+    folder->Close(folder);
+    return explain(status);
+}
+
+/* The image's own volume first. After a network boot, or with a second stick, it is another. */
+static bool find_volume(const char *path)
+{
+    EFI_HANDLE *handles;
+    UINTN count;
+
+    chosen_volume = NULL;
+    if (kind_on(NULL, path) != PATH_MISSING)
+        return true;
+    if (EFI_ERROR(boot_services->LocateHandleBuffer(
+            ByProtocol, &(EFI_GUID)EFI_SIMPLE_FILE_SYSTEM_PROTOCOL_GUID, NULL, &count, &handles)))
+        return false;
+    for (UINTN at = 0; at < count && !chosen_volume; at++) {
+        if (kind_on(handles[at], path) != PATH_MISSING)
+            chosen_volume = handles[at];
+    }
+    boot_services->FreePool(handles);
+    return chosen_volume;
+}
+
+/* Firmware connects only the devices that it boots from. */
+static void connect_all_devices(void)
+{
+    EFI_HANDLE *handles;
+    UINTN count;
+
+    if (EFI_ERROR(boot_services->LocateHandleBuffer(AllHandles, NULL, NULL, &count, &handles)))
+        return;
+    for (UINTN at = 0; at < count; at++)
+        boot_services->ConnectController(handles[at], NULL, NULL, TRUE);
+    boot_services->FreePool(handles);
+}
+
+static const char *choose_volume(const char *path)
+{
+    if (find_volume(path))
+        return NULL;
+    connect_all_devices();
+    return find_volume(path) ? NULL : "it is on no file system that firmware can read";
+}
+
+const struct boot_files firmware_files = {choose_volume, kind_of_path, read_file, list_folder};
+
+const char *file_peek(const char *path, void *bytes, size_t *size)
+{
+    UINTN length = *size;
+    EFI_FILE *file;
+    EFI_STATUS status = open_on(NULL, path, EFI_FILE_MODE_READ, &file);
+
+    if (EFI_ERROR(status))
+        return explain(status);
+    status = file->Read(file, &length, bytes);
+    *size = length;
+    file->Close(file);
+    return explain(status);
+}
+
+static EFI_STATUS write_all(EFI_FILE *file, const void *bytes, size_t size)
 {
     UINTN written = size;
-    EFI_STATUS status = file->Write(file, &written, (void *)bytes);
+    EFI_STATUS status = size ? file->Write(file, &written, (void *)bytes) : EFI_SUCCESS;
 
-    if (EFI_ERROR(status))
-        return status;
-    return written == size ? file->Flush(file) : EFI_VOLUME_FULL;
+    return EFI_ERROR(status) || written == size ? status : EFI_VOLUME_FULL;
 }
 
-/* Deleting is the way to truncate that every firmware has. A folder is never deleted. */
-static EFI_STATUS create(struct path *path, const void *bytes, size_t size)
+/* The original goes only once the copy is on the medium. It is closed either way. */
+static EFI_STATUS move_by_copying(EFI_FILE *file, const char *target)
 {
-    union file_info info;
-    EFI_STATUS status;
-    EFI_FILE *file;
+    uint8_t *buffer = firmware_allocate(COPY_CHUNK);
+    UINTN length = COPY_CHUNK;
+    EFI_FILE *copy = NULL;
+    EFI_STATUS status = buffer ? open_on(NULL, target, READ_WRITE | EFI_FILE_MODE_CREATE, &copy)
+                               : EFI_OUT_OF_RESOURCES;
 
-    if (!EFI_ERROR(open_path(path, READ_WRITE, &file))) {
-        status = get_info(file, &info);
-        if (EFI_ERROR(status)) {
-            file->Close(file);
-            return status;
-        }
-        file->Delete(file);
-    }
-    status = open_path(path, READ_WRITE | EFI_FILE_MODE_CREATE, &file);
-    if (EFI_ERROR(status))
-        return status;
-    status = fill(file, bytes, size);
-    if (EFI_ERROR(status))
-        file->Delete(file);
-    else
+    if (EFI_ERROR(status)) {
         file->Close(file);
-    return status;
+        return status;
+    }
+    while (!EFI_ERROR(status) && length == COPY_CHUNK) {
+        status = file->Read(file, &length, buffer);
+        if (!EFI_ERROR(status))
+            status = write_all(copy, buffer, length);
+    }
+    if (!EFI_ERROR(status))
+        status = copy->Flush(copy);
+    if (EFI_ERROR(status)) {
+        copy->Delete(copy);
+        file->Close(file);
+        return status;
+    }
+    copy->Close(copy);
+    return file->Delete(file) == EFI_SUCCESS ? EFI_SUCCESS : EFI_ACCESS_DENIED;
 }
 
-EFI_STATUS file_write(const char *path, const void *bytes, size_t size)
+const char *file_rename(const char *path, const char *name)
 {
-    struct path target;
-    struct path spare;
-    EFI_STATUS status;
+    struct wide_path wide_name = {0};
+    char target[2 * PATH_CAPACITY];
+    union file_info info;
+    size_t folder_length = strlen(path);
     EFI_FILE *file;
+    EFI_STATUS status;
 
-    path_resolve(&target, path);
-    if (EFI_ERROR(open_path(&target, EFI_FILE_MODE_READ, &file)))
-        return create(&target, bytes, size);
-    file->Close(file);
-    spare = target;
-    path_add(&spare, '~');
-    status = create(&spare, bytes, size);
+    path_add_text(&wide_name, name);
+    status = wide_name.length < PATH_CAPACITY ? open_on(NULL, path, READ_WRITE, &file)
+                                              : EFI_INVALID_PARAMETER;
+    if (EFI_ERROR(status))
+        return explain(status);
+    status = get_info(file, &info);
+    if (!EFI_ERROR(status)) {
+        size_t name_size = (wide_name.length + 1) * sizeof(CHAR16);
+
+        memcpy(name_in(&info), wide_name.text, name_size);
+        info.info.Size = SIZE_OF_EFI_FILE_INFO + name_size;
+        status = file->SetInfo(file, &(EFI_GUID)EFI_FILE_INFO_ID, info.info.Size, &info);
+    }
     if (!EFI_ERROR(status))
-        status = create(&target, bytes, size);
-    if (!EFI_ERROR(status) && !EFI_ERROR(open_path(&spare, READ_WRITE, &file)))
-        file->Delete(file);
-    return status;
+        return explain(file->Close(file));
+    /* Older U-Boot cannot rename. */
+    while (folder_length && path[folder_length - 1] != '/')
+        folder_length--;
+    format(target, sizeof(target), "%.*s%s", (int)folder_length, path, name);
+    return explain(move_by_copying(file, target));
+}
+
+const char *file_append(const char *path, const void *bytes, size_t size)
+{
+    EFI_FILE *file;
+    EFI_STATUS status = open_on(NULL, path, READ_WRITE | EFI_FILE_MODE_CREATE, &file);
+
+    if (EFI_ERROR(status))
+        return explain(status);
+    status = file->SetPosition(file, END_OF_FILE);
+    if (!EFI_ERROR(status))
+        status = write_all(file, bytes, size);
+    if (!EFI_ERROR(status))
+        status = file->Flush(file);
+    file->Close(file);
+    return explain(status);
 }

@@ -1,16 +1,12 @@
-/* Files on the volume that the image came from. Boot services must be alive. */
+/* Files on the firmware's volumes. Boot services must be alive. */
 #pragma once
 
+#include "boot/info/boot_info.h"
 #include "boot/uefi/firmware.h"
 
-/* Either slash separates. A path that starts with neither is relative to the image's folder. */
-EFI_STATUS file_open(const char *path, UINT64 mode, EFI_FILE **file);
+extern const struct boot_files firmware_files;
 
-/* For reading, from the root of any volume. */
-EFI_STATUS file_open_on(EFI_HANDLE volume, const char *path, EFI_FILE **file);
-
-/* Reads an open file whole into firmware_allocate()'s memory, and closes it. */
-EFI_STATUS file_read(EFI_FILE *file, size_t limit, uint8_t **bytes, size_t *size);
-
-/* Replaces the file only once the new content is safely beside it. */
-EFI_STATUS file_write(const char *path, const void *bytes, size_t size);
+/* As in struct resident_firmware. */
+const char *file_peek(const char *path, void *bytes, size_t *size);
+const char *file_rename(const char *path, const char *name);
+const char *file_append(const char *path, const void *bytes, size_t size);

@@ -65,23 +65,6 @@ void firmware_free_all(void)
     }
 }
 
-void firmware_print(SIMPLE_TEXT_OUTPUT_INTERFACE *output, const char *text, size_t length)
-{
-    CHAR16 wide[128];
-
-    while (boot_services && output && length) {
-        size_t used = 0;
-
-        for (; length && used < ARRAY_SIZE(wide) - 2; length--) {
-            if (*text == '\n')
-                wide[used++] = '\r';
-            wide[used++] = (uint8_t)*text++;
-        }
-        wide[used] = 0;
-        output->OutputString(output, wide);
-    }
-}
-
 struct phrase firmware_status_name(EFI_STATUS status)
 {
     switch (status) {
@@ -98,8 +81,6 @@ struct phrase firmware_status_name(EFI_STATUS status)
         return phrase("the image was not loaded from a file system");
     case EFI_OUT_OF_RESOURCES:
         return phrase("out of memory");
-    case EFI_BAD_BUFFER_SIZE:
-        return phrase("the file is too large");
     case EFI_INVALID_PARAMETER:
         return phrase("not a valid name for a file");
     default:

@@ -36,7 +36,7 @@ coff_header:
 optional_header:
     .short PE32_PLUS, 0
     .long RVA(text_size), RVA(data_size), 0
-    .long RVA(efi_entry), PAGE
+    .long RVA(image_entry), PAGE
     .quad 0          /* preferred base */
     .long PAGE, PAGE /* section and file alignment */
     .long 0, 0, 0, 0 /* versions */

@@ -3,6 +3,9 @@
 
 #include <stdbool.h>
 
+/* Where only firmware knows cpu_hardware_id(), asks it. Returns a problem, or NULL. */
+const char *processors_find_boot_cpu(void);
+
 /* Ahead of smp_prepare(), and only when other CPUs are wanted. */
 void processors_reserve(void);
 

@@ -50,8 +50,10 @@ def folder_of(path: str) -> str:
 
 
 def module_of(path: str) -> str:
-    """The portable part of arch/ and its implementations are one layer, split by the build."""
-    return "arch" if within(path, ("arch",)) else folder_of(path)
+    """A folder's portable part and its implementations are one layer, split by the build."""
+    if within(path, ("arch",)):
+        return "arch"
+    return re.sub(r"/(x86_64|aarch64|riscv64|stubs)$", "", folder_of(path))
 
 
 def source_of(root: str, name: str) -> str:

@@ -135,6 +135,7 @@ prepare_backend() {
     [[ -z $opensbi || $arch == riscv64 ]] || die "--opensbi needs --arch riscv64"
     read -ra components <<<"$(run_components) $(build_components)"
     need "${components[@]}"
+    [[ $firmware != none ]] || products[0]=$(direct_image "$arch")
     [[ $backend != model ]] || products+=(host/pmumodel.so)
     make_products "${products[@]}"
 

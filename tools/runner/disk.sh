@@ -41,6 +41,15 @@ stage_events() {
     done
 }
 
+has_files() {
+    ((${#event_paths[@]}))
+}
+
+# Copies every file that the image is to read under $1, and prints the options that name them.
+stage_files() {
+    stage_events "$1"
+}
+
 # make_boot_disk FILE IMAGE-OPTION...
 make_boot_disk() {
     local disk=$1 tree=$scratch/disk mebibytes
@@ -49,7 +58,7 @@ make_boot_disk() {
     cp "$build/$arch/pmutest.efi" "$tree/EFI/BOOT/$(removable_boot_name "$arch")"
     {
         printf '%s\n' "${@:2}"
-        stage_events "$tree"
+        stage_files "$tree"
     } >"$tree/EFI/BOOT/pmutest.cfg"
 
     read -r mebibytes _ < <(du -sm "$tree")

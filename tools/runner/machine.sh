@@ -3,11 +3,13 @@
 
 readonly MEMORY_MIB=256 MEMORY_MIB_PER_CPU=4
 readonly RISCV_FLASH_BASE=0x20000000 RISCV_FLASH_SIZE=32M
+# QEMU's PVH loader has 4 KiB for it, and does not check.
+readonly LONGEST_COMMAND_LINE=2000
 
 command=()
 
 firmware_kind() {
-    if [[ $firmware =~ ^(edk2|u-boot)$ ]]; then
+    if [[ $firmware =~ ^(edk2|u-boot|none)$ ]]; then
         echo "$firmware"
     elif [[ $firmware == tf-a ]]; then
         echo u-boot
@@ -147,7 +149,24 @@ add_firmware() {
 }
 
 boots_from_disk() {
-    [[ $(firmware_kind) == u-boot ]] || ((${#event_paths[@]}))
+    [[ $firmware != none ]] && { [[ $(firmware_kind) == u-boot ]] || has_files; }
+}
+
+# add_direct_boot IMAGE-OPTION...
+add_direct_boot() {
+    local line=$*
+    case $arch-$backend in
+    x86_64-*) user_gave -bios || command+=(-bios qboot.rom) ;; # only loads, and sooner than SeaBIOS
+    riscv64-kvm) command+=(-bios none) ;;
+    riscv64-*) command+=(-bios "$(opensbi_file)") ;;
+    esac
+    command+=(-kernel "$build/$(direct_image "$arch")")
+    if has_files || ((${#line} > LONGEST_COMMAND_LINE)); then
+        make_initrd "$scratch/initrd" "$@"
+        command+=(-initrd "$scratch/initrd")
+    else
+        command+=(-append "$line")
+    fi
 }
 
 # compose_command IMAGE-OPTION...
@@ -159,8 +178,10 @@ compose_command() {
     command=("$program" -nodefaults -no-reboot -display none -nic none -serial stdio)
     add_machine_and_cpu
     add_accelerator
-    add_firmware
-    if boots_from_disk; then
+    [[ $firmware == none ]] || add_firmware
+    if [[ $firmware == none ]]; then
+        add_direct_boot "${options[@]}"
+    elif boots_from_disk; then
         make_boot_disk "$scratch/disk.img" "${options[@]}"
         command+=(-drive "if=none,id=pmutest,format=raw,file=$(qemu_quote "$scratch/disk.img")"
             -device "virtio-blk-pci,drive=pmutest,bootindex=0" -boot "menu=on,splash-time=0")

@@ -22,6 +22,7 @@ Machine
                      PROFILE: a modelled PMU, which implies its architecture
   --smp N            number of CPUs
   --firmware NAME    edk2 (the default), u-boot, or a file holding a build of either;
+                       none: boot directly, as a Linux kernel would, which is fastest;
                        tf-a: on aarch64, U-Boot above Trusted Firmware-A
   --opensbi NAME     on riscv64: system (this machine's package) or a fw_dynamic file;
                        the default is Debian 13's
@@ -92,8 +93,8 @@ set_flag() {
     --smp) require_count "$flag" "$value" && smp=$value ;;
     --timeout) require_count "$flag" "$value" && timeout=$value ;;
     --firmware)
-        [[ $value =~ ^(edk2|u-boot|tf-a)$ || (-f $value && -r $value) ]] ||
-            die "--firmware takes edk2, u-boot, tf-a or a readable file, not '$value'"
+        [[ $value =~ ^(edk2|u-boot|tf-a|none)$ || (-f $value && -r $value) ]] ||
+            die "--firmware takes edk2, u-boot, tf-a, none or a readable file, not '$value'"
         firmware=$value
         ;;
     --opensbi)

@@ -1,9 +1,9 @@
 /* Which hart firmware started the image on. */
 #include "arch/riscv64/state.h"
-#include "boot/discover.h"
-#include "boot/memory.h"
+#include "boot/info/boot_info.h"
 #include "boot/tables/fdt_tree.h"
 #include "boot/uefi/firmware.h"
+#include "boot/uefi/processors.h"
 #include "lib/string.h"
 
 struct riscv_efi_boot_protocol {
@@ -22,7 +22,7 @@ static bool ask_protocol(void)
 
 static bool ask_device_tree(void)
 {
-    const void *blob = firmware_table((EFI_GUID)DEVICE_TREE_GUID);
+    const void *blob = boot_info.device_tree;
     struct fdt_property id;
     struct fdt fdt;
 
@@ -46,7 +46,7 @@ static bool ask_sbi(void)
     return !platform->cpu_count;
 }
 
-const char *discover_boot_cpu_id(void)
+const char *processors_find_boot_cpu(void)
 {
     if (ask_protocol() || ask_device_tree() || ask_sbi())
         return NULL;

@@ -1,9 +1,9 @@
 /* For instruction sets whose CPUs can read their own number. */
 #include <stddef.h>
 
-#include "boot/discover.h"
+#include "boot/uefi/processors.h"
 
-const char *discover_boot_cpu_id(void)
+const char *processors_find_boot_cpu(void)
 {
     return NULL;
 }
