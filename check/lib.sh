@@ -49,6 +49,15 @@ boot() {
     subject=${subject/ --no-install/}
 }
 
+# boot_own_disk RUNNER-ARGUMENT...: for save=, which the runner refuses since it drops its disk.
+# The whole serial output is left in $scratch/log.
+boot_own_disk() {
+    local qemu
+    qemu=$(TMPDIR=$scratch ./run-qemu.sh --dry-run "$@" 2>"$err")
+    run "$pmutool" capture --log "$scratch/log" --linger 10 --run -- bash -c "exec $qemu"
+    subject="./run-qemu.sh $*"
+}
+
 # expect DESCRIPTION COMMAND...: the command must succeed.
 expect() {
     local description=$1 detail

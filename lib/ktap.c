@@ -9,15 +9,22 @@
 static void write_line(struct ktap *ktap, const char *lead, const char *pattern, va_list arguments)
 {
     char line[LINE_SIZE];
+    const char *indent = ktap->depth > 1 ? "  " : "";
     size_t used;
 
-    format(line, sizeof(line), "%s%s", ktap->depth > 1 ? "  " : "", lead);
+    format(line, sizeof(line), "%s%s", indent, lead);
     used = strlen(line);
     format_list(line + used, sizeof(line) - used, pattern, arguments);
     for (char *at = line; *at; at++) {
         if ((uint8_t)*at < ' ' || (uint8_t)*at > '~')
             *at = '?';
     }
+    log_checksum_add(&ktap->checksum, line + strlen(indent));
+    if (ktap->checksum_due)
+        ktap->write_line(
+            phrase("# " LOG_WORD_CHECKSUM " %u %08x", ktap->checksum.lines, ktap->checksum.hash)
+                .text);
+    ktap->checksum_due = false;
     ktap->write_line(line);
 }
 
@@ -39,16 +46,57 @@ void ktap_comment(struct ktap *ktap, const char *pattern, ...)
     va_end(arguments);
 }
 
-void ktap_open(struct ktap *ktap, uint32_t plan)
+void ktap_begin(struct ktap *ktap, const char *version)
+{
+    ktap_comment(ktap, LOG_BEGIN " version=%s format=%u", version, LOG_FORMAT);
+}
+
+void ktap_open(struct ktap *ktap, const char *name, uint32_t plan)
 {
     ktap->number[ktap->depth++] = 0;
-    plain_line(ktap, "KTAP version 1");
+    plain_line(ktap, LOG_KTAP_HEADER);
+    if (name)
+        ktap_comment(ktap, LOG_WORD_SUBTEST " %s", name);
     plain_line(ktap, "1..%u", plan);
 }
 
-void ktap_close(struct ktap *ktap)
+void ktap_close(struct ktap *ktap, enum verdict verdict, const char *name, const char *reason)
 {
     ktap->depth--;
+    ktap->checksum_due = true;
+    ktap_result(ktap, verdict, name, reason);
+}
+
+void ktap_failure(struct ktap *ktap, const char *message, bool known)
+{
+    static const char *const words[] = {LOG_WORDS};
+    const char *lead = known ? LOG_WORD_KNOWN " " : "";
+
+    for (size_t at = 0; at < ARRAY_SIZE(words) && !*lead; at++) {
+        if (log_after_word(message, words[at]))
+            lead = LOG_WORD_FAILED " ";
+    }
+    ktap_comment(ktap, "%s%s", lead, message);
+}
+
+void ktap_end(struct ktap *ktap, const uint32_t totals[VERDICT_COUNT], enum status status)
+{
+    static const struct log_end_count counts[] = {LOG_END_COUNTS};
+    char text[160] = "";
+
+    for (size_t at = 0; at < ARRAY_SIZE(counts); at++) {
+        enum verdict verdict = counts[at].verdict;
+
+        format_append(text, sizeof(text), " %s=%u", counts[at].key,
+                      totals[verdict] +
+                          (verdict == VERDICT_PASS ? totals[VERDICT_UNEXPECTED_PASS] : 0));
+    }
+    ktap->depth = 0;
+    /* A TAP reader ignores the end line, and no result tells it of these. */
+    if (status == STATUS_USAGE || (status == STATUS_ERROR && !totals[VERDICT_ERROR]))
+        plain_line(ktap, LOG_BAIL_OUT " See the errors above.");
+    ktap->checksum_due = true;
+    ktap_comment(ktap, LOG_END "%s " LOG_END_STATUS "=%u", text, status);
 }
 
 void ktap_result(struct ktap *ktap, enum verdict verdict, const char *name, const char *reason)
@@ -59,7 +107,7 @@ void ktap_result(struct ktap *ktap, enum verdict verdict, const char *name, cons
         [VERDICT_PASS] = {"ok", ""},
         [VERDICT_FAIL] = {"not ok", ""},
         [VERDICT_SKIP] = {"ok", " # " LOG_DIRECTIVE_SKIP},
-        [VERDICT_KNOWN] = {"not ok", " # " LOG_DIRECTIVE_KNOWN},
+        [VERDICT_KNOWN] = {"ok", " # " LOG_DIRECTIVE_KNOWN},
         [VERDICT_UNEXPECTED_PASS] = {"ok", " # " LOG_DIRECTIVE_UNEXPECTED_PASS},
         [VERDICT_ERROR] = {"not ok", " # " LOG_DIRECTIVE_ERROR},
         [VERDICT_REPORT] = {"ok", " # " LOG_DIRECTIVE_REPORT},

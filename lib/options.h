@@ -23,7 +23,7 @@ struct options {
     bool list, help, strict, risky;
     uint64_t samples, period, seed;
     uint64_t max_skid, margin; /* or OPTION_UNSET */
-    const char *console, *save, *label;
+    const char *console, *save, *label, *backend;
     enum after after;
 
     /* For stat and identify. */

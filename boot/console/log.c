@@ -2,6 +2,7 @@
 #include "boot/console/console.h"
 #include "lib/ktap.h"
 #include "tests/framework/results.h"
+#include "tests/framework/settings.h"
 
 static enum line_kind line_kind;
 
@@ -31,14 +32,15 @@ static enum line_kind kind_of_lines(const struct result *result)
     }
 }
 
-static void write_end(int64_t status)
+/* So that a reader can tell a case that was not chosen from one that is gone. */
+static void write_selection(void)
 {
-    const uint32_t *totals = run_totals.verdicts;
-
-    ktap.depth = 0;
-    ktap_comment(&ktap, LOG_END " pass=%u fail=%u known=%u skip=%u error=%u status=%ld",
-                 totals[VERDICT_PASS] + totals[VERDICT_UNEXPECTED_PASS], totals[VERDICT_FAIL],
-                 totals[VERDICT_KNOWN], totals[VERDICT_SKIP], totals[VERDICT_ERROR], status);
+    for (uint32_t at = 0; at < settings.run.count; at++)
+        ktap_comment(&ktap, LOG_WORD_SELECTION " run %s", settings.run.items[at]);
+    for (uint32_t at = 0; at < settings.skip.count; at++)
+        ktap_comment(&ktap, LOG_WORD_SELECTION " skip %s", settings.skip.items[at]);
+    if (settings.strict)
+        ktap_comment(&ktap, LOG_WORD_SELECTION " strict");
 }
 
 static void write_text(const struct result *result)
@@ -59,11 +61,16 @@ static void write_result(const struct result *result)
     line_kind = kind_of_lines(result);
     switch (result->kind) {
     case RESULT_RUN_BEGIN:
-        ktap_comment(&ktap, LOG_BEGIN " version=%s format=%u", PMUTEST_VERSION, LOG_FORMAT);
+        ktap_begin(&ktap, PMUTEST_VERSION);
         break;
     case RESULT_PLAN:
+        ktap_open(&ktap, NULL, (uint32_t)result->value);
+        write_selection();
+        if (settings.backend)
+            ktap_comment(&ktap, LOG_WORD_PLATFORM " " LOG_KEY_BACKEND " %s", settings.backend);
+        break;
     case RESULT_SUITE_BEGIN:
-        ktap_open(&ktap, (uint32_t)result->value);
+        ktap_open(&ktap, result->name, (uint32_t)result->value);
         break;
     case RESULT_CASE_BEGIN:
         ktap_comment(&ktap, LOG_WORD_CASE " %s", result->name);
@@ -86,17 +93,16 @@ static void write_result(const struct result *result)
         ktap_comment(&ktap, LOG_WORD_RULE " %s %s", result->rule->id, result->rule->promise);
         break;
     case RESULT_FAILURE:
-        ktap_comment(&ktap, "%s", result->text);
+        ktap_failure(&ktap, result->text, result->verdict == VERDICT_KNOWN);
         break;
     case RESULT_CASE_END:
         ktap_result(&ktap, result->verdict, result->name, result->text);
         break;
     case RESULT_SUITE_END:
-        ktap_close(&ktap);
-        ktap_result(&ktap, result->verdict, result->name, "every case skipped");
+        ktap_close(&ktap, result->verdict, result->name, "every case skipped");
         break;
     case RESULT_RUN_END:
-        write_end(result->value);
+        ktap_end(&ktap, run_totals.verdicts, (enum status)result->value);
         break;
     default:
         write_text(result);

@@ -53,6 +53,7 @@ static const struct option table[] = {
     {"save=PATH", TEXT, AT(save), "write the log to this file and return to firmware", 0, 0},
     {"after=poweroff|reboot|halt", AFTER, AT(after), "what to do at the end (halt)", 0, 0},
     {"label=TEXT", TEXT, AT(label), "a word about the machine, copied into the log", 0, 0},
+    {"backend=TEXT", TEXT, AT(backend), "the runner's mark on modelled and emulated runs", 0, 0},
 };
 
 /* Where a word came from, for messages. */

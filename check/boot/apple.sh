@@ -29,6 +29,6 @@ expect_measure apple_avalanche_pmu/skid.cycles.irq.p50 40
 expect_case overflow.isolation pass
 expect_case migrate.instructions pass
 
-boot --pmu apple-m1 --firmware u-boot save=log.txt cpus=1 "${mac[@]}"
+boot_own_disk --pmu apple-m1 --firmware u-boot save=log.txt cpus=1 "${mac[@]}"
 expect_status 2
 expect_out 'CPU 1, which cannot be started: .* cannot go back to its spin table'

@@ -50,8 +50,8 @@ expect_measure skid.instructions.irq.user.disturbed 0
 expect_out 'expected SBI_ERR_INVALID_PARAM from sbi_pmu_counter_fw_read_hi\(0x3\), read SBI_SUCCESS'
 
 # ACPI names the harts and their extensions. A borrowed hart goes back, and firmware carries on.
-boot --arch riscv64 --pmu qemu --qemu "$new_qemu" --smp 2 --events check/data/events/linux \
-    --log "$scratch/log" save=log.txt run=filter,migrate -- \
+boot_own_disk --arch riscv64 --pmu qemu --qemu "$new_qemu" --smp 2 \
+    --events check/data/events/linux save=log.txt run=filter,migrate -- \
     -M acpi=on -cpu rv64,sscofpmf=on,smcntrpmf=on
 expect_status 0
 expect_out '# platform tables ACPI'

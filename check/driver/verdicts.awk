@@ -2,7 +2,7 @@
 # With -v name=CASE, prints that case only.
 
 $1 == "#" && $2 == "case" { message = ""; next }
-$1 == "#" && $2 ~ /^(platform|note|progress|measure|histogram|rule|source|rerun|checked|untested|pmutest|\|)$/ { next }
+$1 == "#" && $2 ~ /^(platform|note|progress|measure|histogram|rule|source|rerun|checked|untested|selection|checksum|Subtest:|pmutest|\|)$/ { next }
 $1 == "#" { sub(/^ *# /, ""); message = message " " $0; next }
 
 /^ +(not )?ok [0-9]+ / {

@@ -3,14 +3,14 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "tools/pmutool/report/diff.h"
+#include "tools/pmutool/judge/judge.h"
 #include "tools/pmutool/report/report.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void report(report_writer *writer, const uint8_t *data, size_t size)
 {
-    struct log_source source = {"fuzz", fmemopen((void *)data, size, "r")};
+    struct log_source source = {"fuzz", .file = fmemopen((void *)data, size, "r")};
     struct log_reader *reader = log_reader_open(&source, 1);
     char *text;
     size_t length;
@@ -27,20 +27,20 @@ static void report(report_writer *writer, const uint8_t *data, size_t size)
 
 static void compare_with_itself(const uint8_t *data, size_t size)
 {
-    struct log_source sources[2];
-    struct log_reader *readers[2];
+    struct log_source source = {"fuzz", .file = fmemopen((void *)data, size, "r")};
+    struct judge judge = {.lists_folder = "",
+                          .baseline_source = {"fuzz", .file = fmemopen((void *)data, size, "r")}};
+    struct log_reader *reader = log_reader_open(&source, 1);
     FILE *out = fopen("/dev/null", "w");
 
-    for (size_t i = 0; i < 2; i++) {
-        sources[i] = (struct log_source){"fuzz", fmemopen((void *)data, size, "r")};
-        readers[i] = log_reader_open(&sources[i], 1);
-    }
-    if (diff_logs(readers[0], readers[1], out) == STATUS_FAIL)
+    judge_prepare(&judge);
+    judge_attach(&judge, reader);
+    if (report_diff(judge.baseline.reader, reader, out) == STATUS_FAIL)
         abort();
-    for (size_t i = 0; i < 2; i++) {
-        log_reader_close(readers[i]);
-        fclose(sources[i].file);
-    }
+    log_reader_close(reader);
+    judge_free(&judge);
+    fclose(source.file);
+    fclose(judge.baseline_source.file);
     fclose(out);
 }
 

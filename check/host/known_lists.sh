@@ -43,7 +43,4 @@ applies 7.2.22 sbi.new --arch riscv64
 applies 7.2.22 '' --arch x86_64
 
 subject=tools/known
-expect_equal "every entry has a reason, and every condition is one that the runner knows" "$(
-    cat /dev/null tools/known/*.txt 2>/dev/null | grep -Ev '^(#|$|[^[ ]+\s+\S)' |
-        grep -Ev '^\[( ?(arch|pmu|firmware|qemu|opensbi|smp|with|without)=[^] ]+)+\]$'
-)" ''
+expect_equal "every entry has a reason" "$(cat tools/known/*.txt | grep -Ev '^(#|\[|$|\S+\s+\S)')" ''

@@ -19,7 +19,9 @@ expect_out '^FAIL: 4 passed, 1 failed, 1 known to fail, 1 skipped'
 
 run "$pmutool" report --json "$sample"
 expect_status 1
-expect "log format 1 gives JSON format 1" diff <(jq -S . check/data/format1.json) <(jq -S . "$out")
+expect "log format 1 gives every member that it always gave" jq -e --slurpfile old check/data/format1.json \
+    '. as $new | all($old[0] | tostream | select(length == 2); . as [$path, $value] | $new | getpath($path) == $value)' "$out"
+cp "$out" "$scratch/format1.json"
 
 run "$pmutool" report --junit "$sample" "$sample"
 expect_status 1
@@ -41,7 +43,7 @@ expect_no_out '<script|src=|href=|url\('
 same_when() {
     "${@:2}" <"$sample" >"$scratch/$1.log"
     run "$pmutool" report --json "$scratch/$1.log"
-    expect "means the same" diff <(without_names check/data/format1.json) <(without_names "$out")
+    expect "means the same" diff <(without_names "$scratch/format1.json") <(without_names "$out")
 }
 same_when crlf sed 's/$/\r\r/'
 same_when cr tr '\n' '\r'

@@ -57,7 +57,7 @@ expect_equal "puts the user's arguments last" "$(tail -n 2 "$scratch/arguments" 
 qemu_does "$until_a_case; exec sleep 60"
 boot "${fake[@]}" --timeout 1 --junit "$scratch/junit"
 expect_status 3
-expect_err 'hang: timed out after 1 s; the last case started was count.branches'
+expect_err '^ERROR: .*hang: timed out after 1 s; the last case started was count.branches'
 expect "stops QEMU" qemu_is_gone
 expect "reports an error" contains "$scratch/junit" '<error'
 PMUTEST_SILENCE=1 boot "${fake[@]}"

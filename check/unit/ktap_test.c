@@ -29,15 +29,26 @@ static void blocks_nest_and_number_themselves(void **state)
     struct ktap ktap = fresh_writer();
 
     (void)state;
-    ktap_open(&ktap, 1);
-    ktap_open(&ktap, 3);
+    ktap_open(&ktap, NULL, 1);
+    ktap_open(&ktap, "a", 3);
     ktap_result(&ktap, VERDICT_PASS, "a.b", "unused");
     ktap_result(&ktap, VERDICT_KNOWN, "a.c", "erratum");
     ktap_result(&ktap, VERDICT_UNEXPECTED_PASS, "a.d", "");
-    ktap_close(&ktap);
-    ktap_result(&ktap, VERDICT_FAIL, "a", "");
-    assert_string_equal(output, "KTAP version 1\n1..1\n  KTAP version 1\n  1..3\n  ok 1 a.b\n"
-                                "  not ok 2 a.c # XFAIL erratum\n  ok 3 a.d # XPASS\nnot ok 1 a\n");
+    ktap_close(&ktap, VERDICT_FAIL, "a", "");
+    assert_string_equal(output, "KTAP version 1\n1..1\n  KTAP version 1\n  # Subtest: a\n  1..3\n"
+                                "  ok 1 a.b\n  ok 2 a.c # XFAIL erratum\n  ok 3 a.d # XPASS\n"
+                                "# checksum 5 60584c6d\nnot ok 1 a\n");
+}
+
+static void a_message_cannot_pass_for_another_kind_of_line(void **state)
+{
+    struct ktap ktap = fresh_writer();
+
+    (void)state;
+    ktap_failure(&ktap, "case 3 differs", false);
+    ktap_failure(&ktap, "cases differ", false);
+    ktap_failure(&ktap, "measure 1", true);
+    assert_string_equal(output, "# failed: case 3 differs\n# cases differ\n# known: measure 1\n");
 }
 
 static void text_cannot_start_a_line(void **state)
@@ -134,6 +145,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(blocks_nest_and_number_themselves),
+        cmocka_unit_test(a_message_cannot_pass_for_another_kind_of_line),
         cmocka_unit_test(text_cannot_start_a_line),
         cmocka_unit_test(percentiles_are_nearest_rank),
         cmocka_unit_test(the_last_bin_is_a_range),

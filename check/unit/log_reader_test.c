@@ -16,7 +16,7 @@
 /* Returns the status, and describes the events in words such as "a.b=pass end=0". */
 static enum status read_bytes(const char *log, size_t size, char **events)
 {
-    struct log_source source = {"test", fmemopen((void *)log, size, "r")};
+    struct log_source source = {"test", .file = fmemopen((void *)log, size, "r")};
     struct log_reader *reader = log_reader_open(&source, 1);
     FILE *out = open_memstream(events, &size);
     enum log_event event;
@@ -98,7 +98,7 @@ static void a_broken_escape_code_takes_no_line_along(void **state)
 static void a_newer_format_is_refused(void **state)
 {
     (void)state;
-    expect_events("# pmutest begin: version=9 format=2\n" ONE_PASS END, "a.b=pass end=2;");
+    expect_events("# pmutest begin: version=9 format=3\n" ONE_PASS END, "a.b=pass end=2;");
 }
 
 static void only_printable_utf8_survives(void **state)

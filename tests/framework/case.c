@@ -97,10 +97,9 @@ static bool item_lists(const char *item, const struct rule *rule)
 {
     const char *colon = strchr(item, ':');
 
-    if (!colon)
-        return case_matches(item, current.home, current.test);
-    return glob_match(colon + 1, rule->id) &&
-           case_matches(phrase("%.*s", (int)(colon - item), item).text, current.home, current.test);
+    return log_rule_is_listed(colon ? colon + 1 : NULL, rule->id) &&
+           case_matches(colon ? phrase("%.*s", (int)(colon - item), item).text : item, current.home,
+                        current.test);
 }
 
 static bool is_listed(const struct rule *rule)

@@ -1,15 +1,17 @@
 # shellcheck shell=bash
 # Messages, set-up, building and cleaning up.
 
-readonly STATUS_FAILED=1 STATUS_USAGE=2 STATUS_BROKEN=3 STATUS_NOTHING_RAN=4
+readonly STATUS_USAGE=2 STATUS_NOTHING_RAN=4
+readonly STATUS_UNTESTABLE=125 # what `git bisect run` takes for a revision to skip
 
 cache=${XDG_CACHE_HOME:-${HOME:-}/.cache}/pmutest
 build=${PMUTEST_BUILD:-$root/build}
 pmutool=$build/host/pmutool
 model_info=$build/host/pmumodel-info
+scratch='' keep_scratch=no
 
 say() {
-    printf 'run-qemu: %s\n' "$*" >&2
+    printf 'run-qemu: %s\n' "${*//[[:cntrl:]]/?}" >&2
 }
 
 die() {
@@ -18,32 +20,38 @@ die() {
 }
 
 clean_up() {
+    local result=$?
     trap '' INT TERM HUP PIPE
-    stop_qemu
-    # Last, so that --log may name the baseline, and an interrupted run keeps what it printed.
-    if [[ -n $log_file && -f $scratch/serial && $probing == no ]]; then
-        cat -- "$scratch/serial" >"$log_file" || {
-            say "cannot write $log_file; the log is kept in $scratch/serial"
-            exit "$STATUS_USAGE"
-        }
+    stop_capture
+    close_outputs
+    [[ -z $scratch || $keep_scratch == yes ]] || rm -rf "$scratch"
+    if [[ $bisect == yes ]] && ((result > 0 && result < 128)); then
+        [[ $began == yes && $result != "$STATUS_USAGE" && $result != "$STATUS_NOTHING_RAN" ]] ||
+            result=$STATUS_UNTESTABLE
     fi
-    rm -rf "$scratch"
+    exit "$result"
 }
 
-open_scratch() {
-    scratch=$(mktemp -d -t pmutest.XXXXXXXX) || die "cannot make a temporary folder; set TMPDIR"
+catch_exits() {
     trap clean_up EXIT
     trap 'exit 129' HUP
     trap 'exit 130' INT
     trap 'exit 141' PIPE
     trap 'exit 143' TERM
-    mkfifo "$scratch/never-written"
-    exec {never_written}<>"$scratch/never-written"
 }
 
-# Sleeps without starting a process, and wakes for a signal.
-pause() {
-    read -r -t "$1" -u "$never_written" || true
+open_scratch() {
+    scratch=$(mktemp -d -t pmutest.XXXXXXXX) || die "cannot make a temporary folder; set TMPDIR"
+}
+
+# rereadable FILE NAME: prints the file's path, or that of a copy if it is a pipe.
+rereadable() {
+    if [[ -f $1 && $1 != - && $1 != /dev/* ]]; then
+        printf '%s\n' "$1"
+    else
+        cat <"$1" >"$scratch/$2" || die "cannot read $1"
+        echo "$scratch/$2"
+    fi
 }
 
 # An installed runner, or one given PMUTEST_BUILD, uses what is already built.

@@ -219,7 +219,7 @@ report_host() {
     if grep -aqE "$HOST_CRASH" "$console"; then
         say "the host crashed; its console:"
         show_host_console '/^host: starting the guest/,$!{/\] /!d}'
-        raise_status "$STATUS_BROKEN"
+        problem="crash: the host crashed"
     elif grep -aq '^host: cannot run a guest' "$console"; then
         die "the $(sed -n 's/\r//; s/^host: \(cannot run a guest\)/host \1/p' "$console")"
     elif [[ -z $end_status ]] || grep -aq 'WARNING: ' "$console"; then

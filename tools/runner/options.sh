@@ -4,6 +4,7 @@
 arch='' pmu=auto smp='' firmware=edk2 opensbi='' qemu='' timeout='' install=yes listing=''
 log_file='' baseline='' defect='' host='' host_modules='' host_append='' host_log='' interfere=''
 declare -A report_files=()
+bisect=no dry_run=no
 model_arguments=() event_paths=() image_options=() user_qemu_arguments=()
 
 usage() {
@@ -28,7 +29,7 @@ Machine
                        the default is Debian 13's
   --qemu PROGRAM     the QEMU to run
   --events PATH      a JSON file or folder of event names for the image; repeatable
-  --timeout SECONDS  limit the whole boot; without it, only $SILENCE_LIMIT s of silence is a hang
+  --timeout SECONDS  limit the whole boot; without it, only $silence_limit s of silence is a hang
 
 Hypervisor (a real one, booted on the PMU that --pmu names, with the image as its guest)
   --host NAME|KERNEL kvm, another name from --list-hosts, or your own Linux kernel
@@ -46,9 +47,13 @@ Results
   --log FILE         keep all that the serial port printed
   --json FILE, --junit FILE, --html FILE
                      write a report
-  --baseline LOG     compare with an earlier log, and fail on a regression
+  --baseline LOG     compare with an earlier log, and fail on a regression; if --log names
+                       it too, only a whole run that passed replaces it
+  --known FILE       your own list of known failures; repeatable
+  --bisect           exit 125, for \`git bisect run\`, where nothing can be tested
 
 Other
+  --dry-run          print QEMU's command, and neither install nor boot anything
   --no-install       list what is missing instead of installing it
   --list-pmus        list the values of --pmu
   --list-hosts       list the values of --host
@@ -59,8 +64,8 @@ Image options include run=GLOB,... skip=GLOB,... samples=N event=SPEC cpus=all s
 QEMU arguments override the runner's, as in: -- -cpu cortex-a57 -M virtualization=on
 
 Exit status, the first that applies:
-  2 wrong usage or set-up    3 crash, hang, ERROR or cut-off log    1 a case failed
-  4 no PMU, or every chosen case skipped    0 otherwise
+  2 wrong usage or set-up    3 crash, hang, ERROR, or a cut-off or damaged log
+  1 a case failed or regressed    4 no PMU, or every chosen case skipped    0 otherwise
 END
 }
 
@@ -118,14 +123,15 @@ set_flag() {
     --log) require_writable "$flag" "$value" && log_file=$value ;;
     --json | --junit | --html) require_writable "$flag" "$value" && report_files[$flag]=$value ;;
     --baseline) require_readable "$flag" "$value" && baseline=$value ;;
+    --known) require_readable "$flag" "$value" && known_files+=("$value") ;;
     esac
 }
 
 takes_value() {
     case ${1#--} in
     arch | pmu | smp | timeout | firmware | opensbi | qemu | events | defect | skid | noise | model) ;;
-    log | json | junit | html | baseline) ;;
     host | host-modules | host-append | host-log) ;;
+    log | json | junit | html | baseline | known) ;;
     *) return 1 ;;
     esac
 }
@@ -145,6 +151,8 @@ parse_arguments() {
     while (($#)); do
         case $1 in
         --) user_qemu_arguments=("${@:2}") && break ;;
+        --bisect) bisect=yes ;;
+        --dry-run) dry_run=yes install=no ;;
         -h | --help) usage && exit 0 ;;
         --no-install) install=no ;;
         --list-pmus | --list-defects | --list-hosts) listing=${1#--list-} ;;

@@ -16,16 +16,30 @@ struct log_fact {
     char *text;
 };
 
+/* A rule that a case broke. */
+struct log_rule {
+    char *id, *promise;
+    text_list sources, messages;
+    bool known;         /* every one of the messages is excused */
+    char *known_reason; /* from a known list, or NULL */
+};
+
 struct details {
     text_list messages; /* why a case failed or was skipped */
     text_list notes;
     text_list errors;
-    text_list tables; /* lines laid out for people */
+    text_list tables;  /* lines laid out for people */
+    text_list checked; /* ids of rules */
+    text_list rerun;   /* the options that run the case alone */
+    LIST_OF(struct log_rule) rules;
+    size_t current_rule; /* which of those the next message breaks, from 1 */
     LIST_OF(struct log_fact) facts;
+    LIST_OF(struct log_fact) untested; /* features, and why */
     LIST_OF(struct log_measure) measures;
     LIST_OF(struct log_histogram) histograms;
     uint64_t omitted_lines; /* malformed, or beyond the limit on size */
-    size_t size;            /* roughly, the bytes held */
+    bool malformed;
+    size_t size; /* roughly, the bytes held */
 };
 
 /* Takes the text after "# ", and changes it. */
@@ -42,6 +56,11 @@ void details_free(struct details *details);
 /* The measure whose name is a stem of this length followed by the suffix, or NULL. */
 const struct log_measure *details_find_measure(const struct details *details, const char *stem,
                                                size_t stem_length, const char *suffix);
+
+/* The text of the first platform line with this key, or NULL. */
+const char *details_find_fact(const struct details *details, const char *key);
+
+void texts_free(text_list *texts);
 
 /* For filter.KIND.LEVELS.counted, the measure of what was expected; otherwise NULL. */
 const struct log_measure *details_expected_filter(const struct details *details,

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "tools/pmutool/util/printable.h"
+
 #define CAPTURE_LINE_SIZE 262144
 
 struct capture_line {
@@ -16,6 +18,3 @@ struct capture_line {
  * that is too long keeps its start and its end. Returns false at the end of the file.
  */
 bool capture_read_line(FILE *file, struct capture_line *line);
-
-/* Replaces control characters and whatever is not UTF-8 or not allowed in XML by '?'. */
-void make_printable(char *text);

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,6 +9,8 @@
 
 #define BEGIN_MARKER "# " LOG_BEGIN
 #define END_MARKER "# " LOG_END
+#define INDENT "  "
+#define MAX_GLOBS 1024
 
 static bool is_readable(const struct log_source *source)
 {
@@ -72,51 +73,34 @@ void log_reader_close(struct log_reader *reader)
     free(reader);
 }
 
-/* Finds the word KEY=NUMBER; the key includes its leading space and its equals sign. */
-static bool find_number(const char *text, const char *key, uint64_t *number)
-{
-    const char *found = strstr(text, key);
-
-    if (!found || !isdigit((unsigned char)found[strlen(key)]))
-        return false;
-    *number = strtoull(found + strlen(key), NULL, 10);
-    return true;
-}
-
-/* Takes over the text. The first problem is the one reported. */
-static void note_problem(struct log_boot *boot, enum status status, char *text)
-{
-    boot->status = graver_status(boot->status, status);
-    if (boot->problem)
-        free(text);
-    else
-        boot->problem = text;
-}
-
 static void start_boot(struct log_reader *reader)
 {
-    reader->boot.log = copy_text(reader->sources->path);
+    reader->boot.log =
+        copy_text(reader->sources->name ? reader->sources->name : reader->sources->path);
     make_printable(reader->boot.log);
     reader->boot.number = ++reader->boots_in_file;
     reader->boots++;
     reader->state = IN_BOOT;
+    reader->end_status = STATUS_PASS;
     reader->unprefixed = false;
     reader->case_running = false;
     free(reader->last_case);
     reader->last_case = NULL;
 }
 
+static void show_line(const struct log_reader *reader, const char *text, bool from_image)
+{
+    if (reader->hooks.line)
+        reader->hooks.line(reader->hooks.context, text, from_image);
+}
+
 static void read_begin_line(struct log_reader *reader, char *line)
 {
     char *version = strstr(line, " version=");
-    uint64_t format;
 
     start_boot(reader);
-    if (find_number(line, " format=", &format) && format != LOG_FORMAT) {
-        note_problem(&reader->boot, STATUS_USAGE,
-                     format_text("the log has format %" PRIu64 ", and this pmutool reads format %d",
-                                 format, LOG_FORMAT));
-    }
+    show_line(reader, line, true);
+    integrity_begin(&reader->integrity, &reader->boot, line);
     if (version)
         reader->boot.version = copy_text(after_prefix(take_word(&version), "version="));
 }
@@ -124,13 +108,21 @@ static void read_begin_line(struct log_reader *reader, char *line)
 static enum log_event finish_boot(struct log_reader *reader)
 {
     struct log_boot *boot = &reader->boot;
+    /* The image counts as failures what a known list excuses afterwards. */
+    bool excused = reader->end_status == STATUS_FAIL && reader->integrity.totals[VERDICT_FAIL];
 
     details_move(&boot->details, &reader->pending);
     details_finish(&boot->details);
+    if (reader->problem)
+        log_boot_note_problem(boot, STATUS_ERROR, copy_text(reader->problem));
+    if (!excused)
+        boot->status = graver_status(boot->status, reader->end_status);
     if (boot->totals[VERDICT_ERROR])
         boot->status = graver_status(boot->status, STATUS_ERROR);
     if (boot->totals[VERDICT_FAIL])
         boot->status = graver_status(boot->status, STATUS_FAIL);
+    if (reader->hooks.boot)
+        reader->hooks.boot(reader->hooks.context, boot);
     reader->status = graver_status(reader->status, boot->status);
     reader->state = BETWEEN_BOOTS;
     return LOG_BOOT_END;
@@ -139,51 +131,43 @@ static enum log_event finish_boot(struct log_reader *reader)
 static enum log_event finish_case(struct log_reader *reader, const char *name, enum verdict verdict,
                                   const char *reason)
 {
-    reader->result =
-        (struct log_case){copy_text(name), copy_text(reason), verdict, reader->pending};
+    struct log_case *result = &reader->result;
+
+    *result = (struct log_case){copy_text(name), copy_text(reason), verdict, reader->pending};
     reader->pending = (struct details){0};
-    details_finish(&reader->result.details);
-    reader->boot.totals[verdict]++;
+    details_finish(&result->details);
+    integrity_case(&reader->integrity, &reader->boot, result);
+    if (reader->hooks.result)
+        reader->hooks.result(reader->hooks.context, &reader->boot, result);
+    reader->boot.totals[result->verdict]++;
     reader->case_running = false;
     return LOG_CASE;
 }
 
 static enum log_event cut_off(struct log_reader *reader)
 {
-    note_problem(&reader->boot, STATUS_ERROR,
-                 reader->last_case ? format_text("the log is cut off; the last case started was %s",
-                                                 reader->last_case)
-                                   : copy_text("the log is cut off"));
+    const char *cause = reader->problem ? reader->problem : "the log is cut off";
+
+    log_boot_note_problem(&reader->boot, STATUS_ERROR,
+                          reader->last_case ? format_text("%s; the last case started was %s", cause,
+                                                          reader->last_case)
+                                            : format_text("%s, before the first case", cause));
     if (!reader->case_running || !reader->last_case)
         return finish_boot(reader);
     reader->state = BOOT_CUT_OFF;
-    return finish_case(reader, reader->last_case, VERDICT_ERROR, "the log ends inside this case");
+    return finish_case(reader, reader->last_case, VERDICT_ERROR,
+                       reader->problem ? reader->problem : "the log ends inside this case");
 }
 
-/* The end line's totals reveal result lines that the serial line lost or garbled. */
 static enum log_event read_end_line(struct log_reader *reader, const char *line)
 {
-    static const char *const keys[] = {
-        [VERDICT_PASS] = " pass=", [VERDICT_FAIL] = " fail=",   [VERDICT_KNOWN] = " known=",
-        [VERDICT_SKIP] = " skip=", [VERDICT_ERROR] = " error=",
-    };
-    struct log_boot *boot = &reader->boot;
-    uint64_t number;
+    uint64_t status;
 
-    if (!find_number(line, " status=", &number) || number > STATUS_NOTHING_RAN)
+    if (!find_number(line, LOG_END_STATUS, &status) || status > STATUS_NOTHING_RAN)
         return cut_off(reader);
-    boot->status = graver_status(boot->status, (enum status)number);
-    for (enum verdict verdict = VERDICT_PASS; verdict <= VERDICT_ERROR; verdict++) {
-        uint64_t seen = boot->totals[verdict] +
-                        (verdict == VERDICT_PASS ? boot->totals[VERDICT_UNEXPECTED_PASS] : 0);
-
-        if (!find_number(line, keys[verdict], &number) || number != seen) {
-            note_problem(boot, STATUS_ERROR,
-                         format_text("the log is damaged: its result lines give%s%" PRIu64
-                                     ", and its end line does not",
-                                     keys[verdict], seen));
-        }
-    }
+    reader->end_status = (enum status)status;
+    reader->boot.ended = true;
+    integrity_end(&reader->integrity, &reader->boot, line);
     return finish_boot(reader);
 }
 
@@ -200,8 +184,10 @@ static enum verdict verdict_of(bool ok, const char *directive)
 {
     if (strcasecmp(directive, LOG_DIRECTIVE_ERROR) == 0 || strcasecmp(directive, "TIMEOUT") == 0)
         return VERDICT_ERROR;
+    if (strcasecmp(directive, LOG_DIRECTIVE_KNOWN) == 0)
+        return VERDICT_KNOWN;
     if (!ok)
-        return strcasecmp(directive, LOG_DIRECTIVE_KNOWN) == 0 ? VERDICT_KNOWN : VERDICT_FAIL;
+        return VERDICT_FAIL;
     if (strcasecmp(directive, LOG_DIRECTIVE_SKIP) == 0)
         return VERDICT_SKIP;
     if (strcasecmp(directive, LOG_DIRECTIVE_REPORT) == 0)
@@ -226,28 +212,55 @@ static bool read_result_line(struct log_reader *reader, bool ok, char *rest)
     return true;
 }
 
+static void read_selection(struct log_boot *boot, const char *text)
+{
+    const char *glob;
+
+    if (boot->run.count + boot->skip.count >= MAX_GLOBS)
+        return;
+    if ((glob = log_after_word(text, "run")))
+        LIST_APPEND(&boot->run, copy_text(glob));
+    else if ((glob = log_after_word(text, "skip")))
+        LIST_APPEND(&boot->skip, copy_text(glob));
+    else if (log_after_word(text, "strict"))
+        boot->strict = true;
+}
+
 static void read_diagnostic(struct log_reader *reader, char *text)
 {
     const char *rest;
 
-    if ((rest = after_prefix(text, "case "))) {
+    if ((rest = log_after_word(text, LOG_WORD_CASE))) {
         details_move(&reader->boot.details, &reader->pending);
         free(reader->last_case);
         reader->last_case = copy_text(rest);
         reader->case_running = true;
-    } else if (after_prefix(text, "platform ") || after_prefix(text, "error ")) {
-        if ((rest = after_prefix(text, "platform label ")) && !reader->boot.label)
+    } else if ((rest = log_after_word(text, LOG_WORD_SELECTION))) {
+        read_selection(&reader->boot, rest);
+    } else if (log_after_word(text, LOG_WORD_PLATFORM) || log_after_word(text, LOG_WORD_ERROR) ||
+               log_after_word(text, LOG_WORD_UNTESTED)) {
+        if ((rest = log_after_word(text, LOG_WORD_PLATFORM " " LOG_KEY_LABEL)) &&
+            !reader->boot.label)
             reader->boot.label = copy_text(rest);
         details_add_line(&reader->boot.details, text);
-    } else if (!after_prefix(text, "progress ")) {
+    } else if (!log_after_word(text, LOG_WORD_PROGRESS) &&
+               !log_after_word(text, LOG_WORD_CHECKSUM) &&
+               !log_after_word(text, LOG_WORD_SUBTEST)) {
         details_add_line(&reader->pending, text);
     }
 }
 
+static bool is_plan(const char *text)
+{
+    const char *count = after_prefix(text, "1..");
+
+    return count && *count && !count[strspn(count, "0123456789")];
+}
+
 static bool starts_ktap(const char *text)
 {
-    return after_prefix(text, "# ") || after_prefix(text, "KTAP version ") ||
-           after_result_number(text);
+    return after_prefix(text, "# ") || after_prefix(text, LOG_KTAP_HEADER) ||
+           after_result_number(text) || is_plan(text) || after_prefix(text, LOG_BAIL_OUT);
 }
 
 /* Skips indentation, and a timestamp if this capture has them. NULL for a line of chatter. */
@@ -269,32 +282,47 @@ static bool read_boot_line(struct log_reader *reader, char *line, enum log_event
 {
     char *text = find_ktap(reader, line), *rest;
 
-    if (!text)
+    if (!text) {
+        show_line(reader, line, false);
         return false;
+    }
+    if (!reader->line.terminated && !after_prefix(text, END_MARKER))
+        return false; /* half a result line could have lost its directive */
+    bool indented =
+        (size_t)(text - line) >= strlen(INDENT) && after_prefix(text - strlen(INDENT), INDENT);
+
+    show_line(reader, indented ? text - strlen(INDENT) : text, true);
+    integrity_line(&reader->integrity, &reader->boot, text);
     if (after_prefix(text, END_MARKER)) {
         *event = read_end_line(reader, text);
         return true;
     }
-    if (!reader->line.terminated)
-        return false; /* half a result line could have lost its directive */
     if ((rest = after_result_number(text))) {
         *event = LOG_CASE;
         return read_result_line(reader, text[0] == 'o', rest);
     }
     if (text[0] == '#') {
         read_diagnostic(reader, text + strlen("# "));
-    } else {
+    } else if (after_prefix(text, LOG_KTAP_HEADER)) {
         reader->unprefixed |= text == line;
         details_move(&reader->boot.details, &reader->pending);
     }
     return false;
 }
 
-static enum log_event broken_boot(struct log_reader *reader, const char *problem)
+/* Takes over the text. */
+static enum log_event broken_boot(struct log_reader *reader, char *problem)
 {
     start_boot(reader);
-    note_problem(&reader->boot, STATUS_ERROR, copy_text(problem));
+    log_boot_note_problem(&reader->boot, STATUS_ERROR, problem);
     return finish_boot(reader);
+}
+
+static char *why_no_output(const struct log_reader *reader)
+{
+    if (reader->problem)
+        return format_text("%s, before the image printed anything", reader->problem);
+    return copy_text("there is no pmutest output: the image never started");
 }
 
 static bool read_line(struct log_reader *reader, enum log_event *event)
@@ -313,8 +341,11 @@ static bool read_line(struct log_reader *reader, enum log_event *event)
     if (begin) {
         read_begin_line(reader, begin);
     } else if (strstr(line, END_MARKER " pass=")) {
-        *event = broken_boot(reader, "the log has an end line, but its start is missing");
+        *event =
+            broken_boot(reader, copy_text("the log has an end line, but its start is missing"));
         return true;
+    } else {
+        show_line(reader, line, false);
     }
     return false;
 }
@@ -339,7 +370,7 @@ enum log_event log_reader_next(struct log_reader *reader)
         if (reader->state == IN_BOOT)
             return cut_off(reader);
         if (!reader->boots_in_file)
-            return broken_boot(reader, "there is no pmutest output: the image never started");
+            return broken_boot(reader, why_no_output(reader));
         close_source(reader);
     }
     return LOG_DONE;

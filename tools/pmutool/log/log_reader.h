@@ -1,12 +1,14 @@
 /* Reads logs one case at a time, so that memory does not grow with their length. */
 #pragma once
 
+#include "tools/pmutool/log/integrity.h"
 #include "tools/pmutool/log/lines.h"
 #include "tools/pmutool/log/results.h"
 
 struct log_source {
     const char *path; /* "-" is standard input */
     FILE *file;       /* NULL, unless the caller opens and closes it */
+    const char *name; /* for reports; NULL for the path */
 };
 
 enum log_event {
@@ -15,7 +17,21 @@ enum log_event {
     LOG_DONE,
 };
 
+/* Sees what is read before the reader's caller does. Any of the functions may be NULL. */
+struct log_hooks {
+    void *context;
+    /* A line of the image's, without any prefix, or else one of chatter. */
+    void (*line)(void *context, const char *text, bool from_image);
+    /* These may change the verdict, and add to the boot's status. */
+    void (*result)(void *context, struct log_boot *boot, struct log_case *result);
+    void (*boot)(void *context, struct log_boot *boot);
+};
+
 struct log_reader {
+    struct log_hooks hooks;
+    /* Why the capture stopped, if the caller knows that something went wrong. */
+    const char *problem;
+
     /* Valid until the next call. A caller that takes one over sets it to zero. */
     struct log_case result;
     struct log_boot boot;
@@ -35,6 +51,8 @@ struct log_reader {
     bool unprefixed; /* the capture puts no timestamp before a line */
     bool line_held;  /* the line starts the next boot */
     char *last_case;
+    enum status end_status;
+    struct integrity integrity;
     bool case_running;
     struct details pending;
     struct capture_line line;

@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/glob.h"
+#include "tools/pmutool/util/printable.h"
+
 const char *log_verdict_name(enum verdict verdict)
 {
     static const char *const names[VERDICT_COUNT] = {
@@ -19,6 +22,12 @@ const char *log_case_summary(const struct log_case *result)
 {
     bool failed = result->verdict == VERDICT_FAIL || result->verdict == VERDICT_KNOWN;
 
+    for (size_t i = 0; result->verdict == VERDICT_FAIL && i < result->details.rules.count; i++) {
+        const struct log_rule *rule = &result->details.rules.items[i];
+
+        if (!rule->known && rule->messages.count)
+            return rule->messages.items[0];
+    }
     if (result->details.messages.count && (failed || !*result->reason))
         return result->details.messages.items[0];
     return result->reason;
@@ -39,16 +48,55 @@ void log_case_free(struct log_case *result)
     *result = (struct log_case){0};
 }
 
+bool log_case_matches(const char *glob, const char *name)
+{
+    const char *bare = without_pmu(name);
+    size_t suite_length = strcspn(bare, ".");
+    char *prefix = must_exist(strndup(name, (size_t)(bare - name)));
+    char *suite = must_exist(strndup(bare, suite_length));
+    bool matches = glob_match_case(glob, prefix, suite, bare + suite_length + !!bare[suite_length]);
+
+    free(prefix);
+    free(suite);
+    return matches;
+}
+
+void log_boot_note_problem(struct log_boot *boot, enum status status, char *text)
+{
+    boot->status = graver_status(boot->status, status);
+    make_printable(text);
+    if (boot->problem)
+        free(text);
+    else
+        boot->problem = text;
+}
+
+/* Log format 1 has only the label for this. */
+const char *log_boot_backend(const struct log_boot *boot)
+{
+    const char *backend = details_find_fact(&boot->details, LOG_KEY_BACKEND);
+
+    return backend ? backend : boot->label;
+}
+
+static bool backend_mentions(const struct log_boot *boot, const char *word)
+{
+    const char *backend = log_boot_backend(boot);
+
+    return backend && strstr(backend, word);
+}
+
 bool log_boot_is_modelled(const struct log_boot *boot)
 {
-    return boot->label && after_prefix(boot->label, "modelled");
+    return backend_mentions(boot, "modelled");
 }
 
 const char *log_boot_caveat(const struct log_boot *boot)
 {
     if (log_boot_is_modelled(boot))
         return "modelled";
-    return boot->label && after_prefix(boot->label, "qemu-tcg") ? "emulated" : NULL;
+    return backend_mentions(boot, "qemu-tcg") || backend_mentions(boot, "emulated") ? "emulated"
+                                                                                    : NULL;
 }
 
 uint64_t log_boot_case_count(const struct log_boot *boot)
@@ -77,6 +125,17 @@ void log_boot_print_totals(const struct log_boot *boot, FILE *out)
     }
 }
 
+void log_boot_drop_changes(struct log_boot *boot)
+{
+    for (size_t i = 0; i < boot->changes.count; i++) {
+        free(boot->changes.items[i].name);
+        free(boot->changes.items[i].text);
+    }
+    free(boot->changes.items);
+    boot->changes.items = NULL;
+    boot->changes.count = boot->regressions = boot->other_changes = 0;
+}
+
 void log_boot_free(struct log_boot *boot)
 {
     free(boot->log);
@@ -84,5 +143,9 @@ void log_boot_free(struct log_boot *boot)
     free(boot->label);
     free(boot->problem);
     details_free(&boot->details);
+    texts_free(&boot->run);
+    texts_free(&boot->skip);
+    free(boot->baseline);
+    log_boot_drop_changes(boot);
     *boot = (struct log_boot){0};
 }

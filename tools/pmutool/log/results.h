@@ -13,6 +13,16 @@ struct log_case {
     struct details details;
 };
 
+#define LOG_CHANGE_NEW_ERROR "new error"
+
+/* A difference from the baseline. */
+struct log_change {
+    const char *kind; /* such as "new failure" */
+    char *name, *text;
+    bool regression;
+    bool case_shows_it; /* its own verdict is a failure or an error */
+};
+
 struct log_boot {
     char *log;       /* the file's name */
     uint64_t number; /* from 1, in that file */
@@ -22,6 +32,14 @@ struct log_boot {
     uint64_t totals[VERDICT_COUNT];
     enum status status;
     struct details details;
+    text_list run, skip; /* the globs that chose its cases */
+    bool strict;
+    bool ended; /* it has an end line */
+
+    char *baseline; /* the name of the log that it was compared with, or NULL */
+    uint64_t baseline_boot;
+    uint64_t regressions, other_changes; /* all of them; the list has a limit */
+    LIST_OF(struct log_change) changes;
 };
 
 const char *log_verdict_name(enum verdict verdict);
@@ -39,6 +57,15 @@ size_t log_case_suite_length(const struct log_case *result);
 
 void log_case_free(struct log_case *result);
 
+/* Whether a case's name, with or without its prefix, matches as in the image's run= option. */
+bool log_case_matches(const char *glob, const char *name);
+
+/* Takes over the text. The first problem is the one reported. */
+void log_boot_note_problem(struct log_boot *boot, enum status status, char *text);
+
+/* What the image ran on, as the runner told it; NULL on hardware. */
+const char *log_boot_backend(const struct log_boot *boot);
+
 bool log_boot_is_modelled(const struct log_boot *boot);
 
 /* "modelled" or "emulated" when the figures did not come from silicon; otherwise NULL. */
@@ -49,4 +76,5 @@ uint64_t log_boot_case_count(const struct log_boot *boot);
 /* As in "12 passed, 0 failed, 3 skipped". */
 void log_boot_print_totals(const struct log_boot *boot, FILE *out);
 
+void log_boot_drop_changes(struct log_boot *boot);
 void log_boot_free(struct log_boot *boot);

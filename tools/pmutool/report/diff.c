@@ -1,215 +1,92 @@
-#include "tools/pmutool/report/diff.h"
-
+/* The changes against a baseline, as text. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "tools/pmutool/report/grid.h"
+#include "tools/pmutool/report/report.h"
 
-#define BUDGET ((size_t)32 << 20)
-/* The chance that sampling noise alone marks any skid of a boot as worse. */
-#define FALSE_ALARM_RATE 0.001
-
-enum {
-    OLD,
-    NEW
-};
-
-struct comparison {
-    FILE *out;
-    struct whole_boot boots[2];
-    uint64_t regressions, other_changes;
-    enum status status;
-};
-
-struct change {
-    const char *heading; /* NULL for no change */
-    bool regression;
-};
-
-static bool passes(const struct log_case *result)
+static uint64_t print_changes(const struct log_boot *boot, bool regressions, uint64_t limit,
+                              FILE *out)
 {
-    return result->verdict == VERDICT_PASS || result->verdict == VERDICT_UNEXPECTED_PASS;
-}
+    uint64_t shown = 0;
 
-static struct change classify(const struct log_case *before, const struct log_case *after)
-{
-    bool was_bad = before && log_verdict_is_bad(before->verdict);
-    bool ran_before = before && before->verdict != VERDICT_SKIP;
+    for (size_t i = 0; i < boot->changes.count && shown < limit; i++) {
+        const struct log_change *change = &boot->changes.items[i];
 
-    if (!after)
-        return (struct change){"vanished", ran_before};
-    if (after->verdict == VERDICT_ERROR && !(before && before->verdict == VERDICT_ERROR))
-        return (struct change){"new error", true};
-    if (log_verdict_is_bad(after->verdict))
-        return (struct change){was_bad ? NULL : "new failure", true};
-    if (!before)
-        return (struct change){"new case", false};
-    if (after->verdict == VERDICT_SKIP)
-        return (struct change){ran_before ? "now skipped" : NULL, true};
-    if (after->verdict == VERDICT_KNOWN)
-        return (struct change){before->verdict == VERDICT_KNOWN ? NULL : "now known",
-                               passes(before)};
-    if (passes(before))
-        return (struct change){NULL, false};
-    return (struct change){ran_before ? "fixed" : "now runs", false};
-}
-
-static void begin_line(struct comparison *comparison, struct change change, const char *name)
-{
-    ++*(change.regression ? &comparison->regressions : &comparison->other_changes);
-    fprintf(comparison->out, "%c %-12s %s", change.regression ? '!' : ' ', change.heading, name);
-}
-
-static void compare_case(struct comparison *comparison, const struct grid_row *row, bool regression)
-{
-    const struct log_case *after = row->cells[NEW].item;
-    struct change change = classify(row->cells[OLD].item, after);
-
-    if (!change.heading || change.regression != regression)
-        return;
-    begin_line(comparison, change, row->name);
-    if (after && !passes(after) && *log_case_summary(after))
-        fprintf(comparison->out, ": %s", log_case_summary(after));
-    fputc('\n', comparison->out);
-    if (after && after->verdict == VERDICT_ERROR)
-        comparison->status = graver_status(comparison->status, STATUS_ERROR);
-}
-
-static void compare_cases(struct comparison *comparison)
-{
-    grid_rows rows = grid_build(comparison->boots, 2, GRID_CASES);
-
-    for (size_t i = 0; i < rows.count; i++)
-        compare_case(comparison, &rows.items[i], true);
-    for (size_t i = 0; i < rows.count; i++)
-        compare_case(comparison, &rows.items[i], false);
-    free(rows.items);
-}
-
-static void print_shift(const struct comparison *comparison, const struct log_histogram *before,
-                        const struct log_histogram *after)
-{
-    static const struct {
-        const char *name;
-        unsigned percent;
-    } figures[] = {{": p50", 50}, {", p99", 99}, {", max", 100}};
-    const char *caveat = log_boot_caveat(&comparison->boots[NEW].boot);
-
-    for (size_t i = 0; i < sizeof(figures) / sizeof(*figures); i++)
-        fprintf(comparison->out, "%s %" PRId64 " -> %" PRId64, figures[i].name,
-                log_histogram_percentile(before, figures[i].percent),
-                log_histogram_percentile(after, figures[i].percent));
-    if (!caveat)
-        caveat = log_boot_caveat(&comparison->boots[OLD].boot);
-    if (caveat)
-        fprintf(comparison->out, " (%s)", caveat);
-    fputc('\n', comparison->out);
-}
-
-static void compare_skid(struct comparison *comparison)
-{
-    grid_rows rows = grid_build(comparison->boots, 2, GRID_HISTOGRAMS);
-
-    for (size_t i = 0; i < rows.count; i++) {
-        const struct grid_row *row = &rows.items[i];
-        const struct log_histogram *before = row->cells[OLD].item, *after = row->cells[NEW].item;
-        double level = FALSE_ALARM_RATE / (double)rows.count;
-
-        if (!before || !after || !after_prefix(without_pmu(row->name), "skid."))
+        if (change->regression != regressions)
             continue;
-        struct shift_chances chances = log_histogram_compare(before, after);
-        bool worse = chances.higher < level;
-
-        if (worse || chances.lower < level) {
-            begin_line(comparison, (struct change){worse ? "more skid" : "less skid", worse},
-                       row->name);
-            print_shift(comparison, before, after);
-        }
+        fprintf(out, "%c %-12s %s%s%s\n", regressions ? '!' : ' ', change->kind, change->name,
+                *change->text ? ": " : "", change->text);
+        shown += strcmp(change->kind, LOG_WORD_PLATFORM) != 0;
     }
-    free(rows.items);
+    return shown;
 }
 
-static void compare_platforms(const struct comparison *comparison)
+void report_changes(const struct log_boot *boot, uint64_t limit, FILE *out)
 {
-    grid_rows rows = grid_build(comparison->boots, 2, GRID_FACTS);
+    uint64_t shown = print_changes(boot, false, limit, out);
 
-    for (size_t i = 0; i < rows.count; i++) {
-        const struct log_fact *before = rows.items[i].cells[OLD].item;
-        const struct log_fact *after = rows.items[i].cells[NEW].item;
-
-        if (!before || !after || strcmp(before->text, after->text) != 0)
-            fprintf(comparison->out, "  %-12s %s: %s -> %s\n", "platform", rows.items[i].name,
-                    before ? before->text : "(none)", after ? after->text : "(none)");
-    }
-    free(rows.items);
+    if (shown < boot->other_changes)
+        fprintf(out, "  ... and %" PRIu64 " more changes\n", boot->other_changes - shown);
+    shown = print_changes(boot, true, limit, out);
+    if (shown < boot->regressions)
+        fprintf(out, "! ... and %" PRIu64 " more regressions\n", boot->regressions - shown);
 }
 
-/* Reads the next boot of one side, and says what stands in the way of trusting it. */
-static bool advance(struct comparison *comparison, struct log_reader *log, unsigned side)
+void report_change_totals(enum status status, uint64_t regressions, uint64_t others, FILE *out)
 {
-    struct whole_boot next;
-
-    if (!whole_boot_read(log, BUDGET, &next))
-        return false;
-    whole_boot_free(&comparison->boots[side]);
-    comparison->boots[side] = next;
-
-    const char *problem = next.boot.problem;
-    enum status status = next.boot.status;
-
-    if (!problem && status == STATUS_USAGE) {
-        problem = "the image refused its options";
-    } else if (!problem && next.omitted_cases) {
-        problem = "one boot holds too much to compare";
-        status = STATUS_USAGE;
-    }
-    if (problem) {
-        fprintf(comparison->out, "! %s, boot %" PRIu64 ": %s\n", next.boot.log, next.boot.number,
-                problem);
-        comparison->status = graver_status(comparison->status, status);
-    }
-    return true;
+    fprintf(out, "%s: %" PRIu64 " regression%s, %" PRIu64 " other change%s\n",
+            status_headline(status), regressions, plural(regressions), others, plural(others));
 }
 
-static void compare_boots(struct comparison *comparison)
+/* Unlike the boot's own status, this is a pass for a failure that the old log has too. */
+static enum status print_boot(const struct log_boot *boot, FILE *out)
 {
-    const struct whole_boot *before = &comparison->boots[OLD], *after = &comparison->boots[NEW];
+    enum status status = boot->regressions ? STATUS_FAIL : STATUS_PASS;
 
-    if (after->boot.number > 1)
-        fprintf(comparison->out, "Boot %" PRIu64 " against old boot %" PRIu64 ":\n",
-                after->boot.number, before->boot.number);
-    if (before->omitted_cases || after->omitted_cases)
-        return;
-    compare_platforms(comparison);
-    compare_cases(comparison);
-    compare_skid(comparison);
+    if (!boot->baseline) {
+        fprintf(out, "! %s, boot %" PRIu64 ": %s\n", boot->log, boot->number,
+                boot->problem ? boot->problem : "the image refused its options");
+        return boot->status;
+    }
+    if (boot->number > 1)
+        fprintf(out, "Boot %" PRIu64 " against old boot %" PRIu64 ":\n", boot->number,
+                boot->baseline_boot);
+    report_changes(boot, UINT64_MAX, out);
+    for (size_t i = 0; i < boot->changes.count; i++) {
+        if (strcmp(boot->changes.items[i].kind, LOG_CHANGE_NEW_ERROR) == 0)
+            status = STATUS_ERROR;
+    }
+    return status;
 }
 
-enum status diff_logs(struct log_reader *old_log, struct log_reader *new_log, FILE *out)
+enum status report_diff(struct log_reader *old_log, struct log_reader *new_log, FILE *out)
 {
-    struct comparison comparison = {.out = out};
+    enum status status = STATUS_PASS;
+    uint64_t regressions = 0, others = 0;
+    enum log_event event;
+    bool compared = true;
 
-    while (advance(&comparison, new_log, NEW)) {
-        advance(&comparison, old_log, OLD);
-        compare_boots(&comparison);
+    while ((event = log_reader_next(new_log)) != LOG_DONE) {
+        if (event != LOG_BOOT_END)
+            continue;
+        status = graver_status(status, print_boot(&new_log->boot, out));
+        regressions += new_log->boot.regressions;
+        others += new_log->boot.other_changes;
+        compared &= new_log->boot.baseline != NULL;
     }
-    while (advance(&comparison, old_log, OLD))
+    while (log_reader_next(old_log) != LOG_DONE)
         continue;
     if (old_log->boots > new_log->boots) {
-        begin_line(&comparison, (struct change){"vanished", true}, "");
-        fprintf(out, "%" PRIu64 " of %" PRIu64 " boots\n", old_log->boots - new_log->boots,
-                old_log->boots);
+        fprintf(out, "! %-12s %" PRIu64 " of %" PRIu64 " boots\n", "vanished",
+                old_log->boots - new_log->boots, old_log->boots);
+        regressions++;
+        status = graver_status(status, STATUS_FAIL);
     }
-    if (comparison.regressions)
-        comparison.status = graver_status(comparison.status, STATUS_FAIL);
     if (old_log->status == STATUS_USAGE || new_log->status == STATUS_USAGE)
-        comparison.status = STATUS_USAGE;
-    fprintf(out, "%s: %" PRIu64 " regression%s, %" PRIu64 " other change%s\n",
-            status_headline(comparison.status), comparison.regressions,
-            comparison.regressions == 1 ? "" : "s", comparison.other_changes,
-            comparison.other_changes == 1 ? "" : "s");
-    whole_boot_free(&comparison.boots[OLD]);
-    whole_boot_free(&comparison.boots[NEW]);
-    return comparison.status;
+        status = STATUS_USAGE;
+    if (compared)
+        report_change_totals(status, regressions, others, out);
+    else
+        fprintf(out, "%s: the logs cannot be compared\n", status_headline(status));
+    return status;
 }

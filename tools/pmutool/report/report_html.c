@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/pmutool/report/broken_rules.h"
 #include "tools/pmutool/report/html_chart.h"
 #include "tools/pmutool/report/html_style.h"
 #include "tools/pmutool/report/markup.h"
@@ -62,7 +63,7 @@ static void print_boot_card(FILE *out, const struct whole_boot *whole)
         markup_print(out, "<p><b>%s</b></p>", boot->problem);
     if (log_boot_caveat(boot))
         markup_print(out, "<p><small>%s. These figures say nothing about silicon.</small></p>",
-                     boot->label);
+                     log_boot_backend(boot));
     if (whole->omitted_cases)
         fprintf(out, "<p>%" PRIu64 " cases are counted but not shown; the JSON has them all.</p>",
                 whole->omitted_cases);

@@ -63,34 +63,83 @@ static json_t *with_details(json_t *object, const struct details *details)
     return object;
 }
 
+static json_t *facts_json(const struct log_fact *facts, size_t count, const char *key,
+                          const char *text)
+{
+    json_t *array = json_array();
+
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, json_pack("{ss ss}", key, facts[i].key, text, facts[i].text));
+    return array;
+}
+
+static json_t *rules_json(const struct details *details)
+{
+    json_t *array = json_array();
+
+    for (size_t i = 0; i < details->rules.count; i++) {
+        const struct log_rule *rule = &details->rules.items[i];
+
+        json_array_append_new(array, json_pack("{ss ss so so sb ss?}", "rule", rule->id, "promise",
+                                               rule->promise, "sources", texts_json(&rule->sources),
+                                               "messages", texts_json(&rule->messages), "known",
+                                               rule->known, "known_reason", rule->known_reason));
+    }
+    return array;
+}
+
+static json_t *changes_json(const struct log_boot *boot)
+{
+    json_t *array = json_array();
+
+    for (size_t i = 0; i < boot->changes.count; i++) {
+        const struct log_change *change = &boot->changes.items[i];
+
+        json_array_append_new(array,
+                              json_pack("{ss ss ss sb}", "kind", change->kind, "name", change->name,
+                                        "text", change->text, "regression", change->regression));
+    }
+    return json_pack("{ss sI sI so}", "log", boot->baseline, "boot",
+                     (json_int_t)boot->baseline_boot, "regressions", (json_int_t)boot->regressions,
+                     "changes", array);
+}
+
 static json_t *case_json(const struct log_case *result)
 {
-    return with_details(json_pack("{ss ss% ss ss}", "name", result->name, "suite", result->name,
-                                  log_case_suite_length(result), "verdict",
-                                  log_verdict_name(result->verdict), "reason", result->reason),
-                        &result->details);
+    const struct details *details = &result->details;
+
+    return with_details(json_pack("{ss ss% ss ss so so ss?}", "name", result->name, "suite",
+                                  result->name, log_case_suite_length(result), "verdict",
+                                  log_verdict_name(result->verdict), "reason", result->reason,
+                                  "checked", texts_json(&details->checked), "failures",
+                                  rules_json(details), "rerun",
+                                  details->rerun.count ? details->rerun.items[0] : NULL),
+                        details);
 }
 
 static json_t *boot_json(const struct log_boot *boot)
 {
-    json_t *totals = json_object(), *platform = json_array();
+    const struct details *details = &boot->details;
+    json_t *totals = json_object();
 
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        if (verdict != VERDICT_REPORT || boot->totals[verdict])
-            json_object_set_new(totals, log_verdict_name(verdict),
-                                json_integer((json_int_t)boot->totals[verdict]));
-    for (size_t i = 0; i < boot->details.facts.count; i++) {
-        const struct log_fact *fact = &boot->details.facts.items[i];
+        json_object_set_new(totals, log_verdict_name(verdict),
+                            json_integer((json_int_t)boot->totals[verdict]));
 
-        json_array_append_new(platform, json_pack("{ss ss}", "key", fact->key, "text", fact->text));
-    }
-    return with_details(json_pack("{ss sI ss? ss? sb si ss? so so so}", "log", boot->log, "boot",
-                                  (json_int_t)boot->number, "version", boot->version, "label",
-                                  boot->label, "modelled", log_boot_is_modelled(boot), "status",
-                                  (int)boot->status, "problem", boot->problem, "totals", totals,
-                                  "platform", platform, "errors",
-                                  texts_json(&boot->details.errors)),
-                        &boot->details);
+    json_t *object =
+        json_pack("{ss sI ss? ss? ss? sb si ss? so}", "log", boot->log, "boot",
+                  (json_int_t)boot->number, "version", boot->version, "label", boot->label, "mark",
+                  log_boot_caveat(boot), "modelled", log_boot_is_modelled(boot), "status",
+                  (int)boot->status, "problem", boot->problem, "totals", totals);
+
+    json_object_set_new(object, "platform",
+                        facts_json(details->facts.items, details->facts.count, "key", "text"));
+    json_object_set_new(
+        object, "untested",
+        facts_json(details->untested.items, details->untested.count, "feature", "reason"));
+    json_object_set_new(object, "errors", texts_json(&details->errors));
+    json_object_set_new(object, "baseline", boot->baseline ? changes_json(boot) : json_null());
+    return with_details(object, details);
 }
 
 static void dump(json_t *value, size_t flags, FILE *out)

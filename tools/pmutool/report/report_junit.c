@@ -1,6 +1,7 @@
 /* JUnit XML: a testsuite per boot. Totals precede their cases, which wait in temporary files. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tools/pmutool/report/markup.h"
 #include "tools/pmutool/report/report.h"
@@ -61,6 +62,22 @@ static void print_output(const struct log_boot *boot, const struct log_case *res
     fputs("</system-out>", out);
 }
 
+static void print_failures(const struct details *details, FILE *out)
+{
+    if (!details->rules.count)
+        markup_lines(out, "", &details->messages);
+    for (size_t i = 0; i < details->rules.count; i++) {
+        const struct log_rule *rule = &details->rules.items[i];
+
+        markup_print(out, "rule %s: %s\n", rule->id, rule->promise);
+        markup_lines(out, "source: ", &rule->sources);
+        if (rule->known_reason)
+            markup_print(out, "known: %s\n", rule->known_reason);
+        markup_lines(out, "", &rule->messages);
+    }
+    markup_lines(out, "rerun: ", &details->rerun);
+}
+
 static void print_case(const struct log_reader *reader, const struct log_case *result,
                        struct spool *spool)
 {
@@ -80,10 +97,14 @@ static void print_case(const struct log_reader *reader, const struct log_case *r
     markup_escape(out, result->name, log_case_suite_length(result));
     fputs("\">", out);
     if (element) {
-        markup_print(out, "<%s message=\"%s%s\">", element,
+        markup_print(out, "<%s message=\"%s%s", element,
                      result->verdict == VERDICT_KNOWN ? "known failure: " : "",
                      log_case_summary(result));
-        markup_lines(out, "", &result->details.messages);
+        if (result->verdict == VERDICT_KNOWN &&
+            strcmp(log_case_summary(result), result->reason) != 0)
+            markup_print(out, " (%s)", result->reason);
+        fputs("\">", out);
+        print_failures(&result->details, out);
         fprintf(out, "</%s>", element);
     }
     print_output(&reader->boot, result, out);
@@ -95,6 +116,24 @@ static void print_case(const struct log_reader *reader, const struct log_case *r
     spool->tally.skipped += result->verdict == VERDICT_SKIP || result->verdict == VERDICT_KNOWN;
 }
 
+/* A regression is a failed test case of its own, unless its case has failed already. */
+static void print_regressions(const struct log_reader *reader, struct spool *cases)
+{
+    for (size_t i = 0; i < reader->boot.changes.count; i++) {
+        const struct log_change *change = &reader->boot.changes.items[i];
+
+        if (!change->regression || change->case_shows_it)
+            continue;
+        struct log_case stand_in = {
+            format_text("baseline.%s", change->name),
+            format_text("%s%s%s", change->kind, *change->text ? ": " : "", change->text),
+            .verdict = VERDICT_FAIL};
+
+        print_case(reader, &stand_in, cases);
+        log_case_free(&stand_in);
+    }
+}
+
 /* A boot that did not pass must not look green, even if none of its cases shows why. */
 static void print_boot_verdict(const struct log_reader *reader, struct spool *cases)
 {
@@ -104,13 +143,11 @@ static void print_boot_verdict(const struct log_reader *reader, struct spool *ca
                                 boot->problem ? boot->problem : none,
                                 VERDICT_ERROR,
                                 {.messages = boot->details.errors}};
-    bool shown =
-        boot->totals[VERDICT_ERROR] || (boot->status == STATUS_FAIL && boot->totals[VERDICT_FAIL]);
+    bool shown = !boot->problem &&
+                 (cases->tally.errors || (boot->status == STATUS_FAIL && cases->tally.failures));
 
-    if (boot->status == STATUS_NOTHING_RAN) {
-        stand_in.verdict = VERDICT_SKIP;
+    if (boot->status == STATUS_NOTHING_RAN)
         stand_in.reason = untested;
-    }
     if (boot->status != STATUS_PASS && !shown)
         print_case(reader, &stand_in, cases);
 }
@@ -120,6 +157,7 @@ static void print_suite(const struct log_reader *reader, struct spool *cases, st
     const struct log_boot *boot = &reader->boot;
     FILE *out = suites->file;
 
+    print_regressions(reader, cases);
     print_boot_verdict(reader, cases);
     markup_print(out, "  <testsuite name=\"pmutest%s%s\" file=\"%s\"", boot->label ? " " : "",
                  boot->label ? boot->label : "", boot->log);
@@ -129,6 +167,9 @@ static void print_suite(const struct log_reader *reader, struct spool *cases, st
     for (size_t i = 0; i < boot->details.facts.count; i++)
         markup_print(out, "      <property name=\"%s\" value=\"%s\"/>\n",
                      boot->details.facts.items[i].key, boot->details.facts.items[i].text);
+    for (size_t i = 0; i < boot->details.untested.count; i++)
+        markup_print(out, "      <property name=\"untested\" value=\"%s: %s\"/>\n",
+                     boot->details.untested.items[i].key, boot->details.untested.items[i].text);
     fputs("    </properties>\n", out);
     suites->tally.tests += cases->tally.tests;
     suites->tally.failures += cases->tally.failures;

@@ -2,28 +2,32 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "tools/pmutool/log/whole_boot.h"
+#include "tools/pmutool/report/broken_rules.h"
 #include "tools/pmutool/report/report.h"
 
 #define BUDGET ((size_t)8 << 20)
 #define MAX_CASES_SHOWN 50
 #define MAX_LINES_PER_CASE 4
+#define MAX_CASES_PER_RULE 3
+#define MAX_LINES_PER_BREACH 2
+#define MAX_NAMES_PER_RULE 16
 #define MAX_SKID_ROWS 40
 #define SKID_NAME_WIDTH 44
 
 static void print_heading(const struct log_reader *reader, const struct log_boot *boot, FILE *out)
 {
+    const char *cpu = details_find_fact(&boot->details, LOG_KEY_CPU),
+               *backend = log_boot_backend(boot);
+
     fputs("pmutest", out);
     if (boot->version)
         fprintf(out, " %s", boot->version);
-    for (size_t i = 0; i < boot->details.facts.count; i++) {
-        if (strcmp(boot->details.facts.items[i].key, "cpu") == 0) {
-            fprintf(out, " on %s", boot->details.facts.items[i].text);
-            break;
-        }
-    }
-    if (boot->label)
-        fprintf(out, " (%s)", boot->label);
+    if (cpu)
+        fprintf(out, " on %s", cpu);
+    if (backend)
+        fprintf(out, " (%s)", backend);
+    if (boot->label && backend && strcmp(boot->label, backend) != 0)
+        fprintf(out, ", %s", boot->label);
     if (reader->boots > 1 || reader->sources_left > 1 || boot->problem)
         fprintf(out, ": %s, boot %" PRIu64, boot->log, boot->number);
     fputc('\n', out);
@@ -98,37 +102,92 @@ static void print_filters(const struct whole_boot *whole, FILE *out)
         fprintf(out, "  Privilege filters: %u of %u counts are exact\n", exact, counts);
 }
 
+static void print_messages(const text_list *messages, size_t limit, const char *indent, FILE *out)
+{
+    for (size_t i = 0; i < MIN(messages->count, limit); i++)
+        fprintf(out, "        %s%s\n", indent, messages->items[i]);
+    if (messages->count > limit)
+        fprintf(out, "        %s... and %zu more line%s\n", indent, messages->count - limit,
+                plural(messages->count - limit));
+}
+
 static void print_case(const struct log_case *result, const char *heading, FILE *out)
 {
-    const text_list *messages = &result->details.messages;
     bool bad = log_verdict_is_bad(result->verdict);
 
     fprintf(out, "  %-5s %s", heading, result->name);
     if (result->verdict == VERDICT_UNEXPECTED_PASS)
         fputs(": listed as a known failure, but passes", out);
-    else if (*result->reason && result->verdict != VERDICT_KNOWN)
+    else if (*result->reason)
         fprintf(out, ": %s", result->reason);
     fputc('\n', out);
-    for (size_t i = 0; bad && i < messages->count && i < MAX_LINES_PER_CASE; i++)
-        fprintf(out, "        %s\n", messages->items[i]);
-    if (bad && messages->count > MAX_LINES_PER_CASE)
-        fprintf(out, "        ... and %zu more lines\n", messages->count - MAX_LINES_PER_CASE);
+    if (bad)
+        print_messages(&result->details.messages, MAX_LINES_PER_CASE, "", out);
+    if (bad && result->details.rerun.count)
+        fprintf(out, "        rerun: %s\n", result->details.rerun.items[0]);
 }
 
 static void print_cases(const struct whole_boot *whole, enum verdict verdict, const char *heading,
                         FILE *out)
 {
-    uint64_t shown = 0;
+    uint64_t shown = 0, by_rule = 0;
 
-    for (size_t i = 0; i < whole->cases.count && shown < MAX_CASES_SHOWN; i++) {
-        if (whole->cases.items[i].verdict == verdict) {
-            print_case(&whole->cases.items[i], heading, out);
+    for (size_t i = 0; i < whole->cases.count; i++) {
+        const struct log_case *result = &whole->cases.items[i];
+
+        if (result->verdict == verdict && broken_rules_cover(result)) {
+            by_rule++;
+        } else if (result->verdict == verdict && shown < MAX_CASES_SHOWN) {
+            print_case(result, heading, out);
             shown++;
         }
     }
-    if (shown < whole->boot.totals[verdict])
+    if (shown + by_rule < whole->boot.totals[verdict])
         fprintf(out, "  %-5s ... and %" PRIu64 " more\n", heading,
-                whole->boot.totals[verdict] - shown);
+                whole->boot.totals[verdict] - shown - by_rule);
+}
+
+static void print_broken_rule(const breach_list *breaches, FILE *out)
+{
+    const struct log_rule *rule = breaches->items[0].rule;
+    const text_list *rerun = &breaches->items[0].result->details.rerun;
+
+    fprintf(out, "  Rule %s: %s\n", rule->id, rule->promise);
+    for (size_t i = 0; i < rule->sources.count; i++)
+        fprintf(out, "    source: %s\n", rule->sources.items[i]);
+    for (size_t i = 0; i < MIN(breaches->count, MAX_CASES_PER_RULE); i++) {
+        fprintf(out, "    FAIL  %s\n", breaches->items[i].result->name);
+        print_messages(&breaches->items[i].rule->messages, MAX_LINES_PER_BREACH, "  ", out);
+    }
+    for (size_t i = MAX_CASES_PER_RULE; i < MIN(breaches->count, MAX_NAMES_PER_RULE); i++)
+        fprintf(out, "%s %s", i == MAX_CASES_PER_RULE ? "    FAIL " : ",",
+                breaches->items[i].result->name);
+    if (breaches->count > MAX_NAMES_PER_RULE)
+        fprintf(out, " and %zu more", breaches->count - MAX_NAMES_PER_RULE);
+    if (breaches->count > MAX_CASES_PER_RULE)
+        fputc('\n', out);
+    if (rerun->count)
+        fprintf(out, "    rerun: %s\n", rerun->items[0]);
+}
+
+static void print_broken_rules(const struct whole_boot *whole, FILE *out)
+{
+    broken_rules rules = broken_rules_gather(whole);
+
+    for (size_t i = 0; i < rules.count; i++)
+        print_broken_rule(&rules.items[i], out);
+    broken_rules_free(&rules);
+}
+
+static void print_cautions(const struct details *details, FILE *out)
+{
+    for (size_t i = 0; i < MIN(details->untested.count, MAX_CASES_SHOWN); i++)
+        fprintf(out, "  Not tested: %s: %s\n", details->untested.items[i].key,
+                details->untested.items[i].text);
+    for (size_t i = 0; i < details->notes.count; i++) {
+        if (after_prefix(details->notes.items[i], LOG_WARNING))
+            fprintf(out, "  %s\n", details->notes.items[i]);
+    }
 }
 
 static const char *why_nothing_ran(const struct whole_boot *whole)
@@ -152,24 +211,30 @@ static void print_boot(const struct log_reader *reader, const struct whole_boot 
 
     print_heading(reader, boot, out);
     if (boot->status == STATUS_NOTHING_RAN) {
+        print_cautions(&boot->details, out);
         fprintf(out, "%s: %s\n", status_headline(boot->status), why_nothing_ran(whole));
         return;
     }
     print_skid(whole, out);
     print_filters(whole, out);
+    print_cautions(&boot->details, out);
     print_cases(whole, VERDICT_KNOWN, "known", out);
     print_cases(whole, VERDICT_UNEXPECTED_PASS, "XPASS", out);
+    print_broken_rules(whole, out);
     print_cases(whole, VERDICT_FAIL, "FAIL", out);
     print_cases(whole, VERDICT_ERROR, "ERROR", out);
     for (size_t i = 0; i < boot->details.errors.count; i++)
         fprintf(out, "  error: %s\n", boot->details.errors.items[i]);
-    if (!log_boot_case_count(boot)) {
-        fprintf(out, "%s\n", boot->problem ? boot->problem : "No case ran.");
-        return;
-    }
+    report_changes(boot, MAX_CASES_SHOWN, out);
     fprintf(out, "%s: ", status_headline(boot->status));
-    log_boot_print_totals(boot, out);
-    fprintf(out, "%s%s\n", boot->problem ? "; " : "", boot->problem ? boot->problem : "");
+    if (log_boot_case_count(boot)) {
+        log_boot_print_totals(boot, out);
+        fprintf(out, "%s%s\n", boot->problem ? "; " : "", boot->problem ? boot->problem : "");
+    } else {
+        fprintf(out, "%s\n", boot->problem ? boot->problem : "no case ran");
+    }
+    if (boot->baseline)
+        report_change_totals(boot->status, boot->regressions, boot->other_changes, out);
 }
 
 void report_text(struct log_reader *reader, FILE *out)

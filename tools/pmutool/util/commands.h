@@ -3,8 +3,10 @@
 
 /* clang-format off */
 #define FOR_EACH_COMMAND(COMMAND) \
-    COMMAND(report, "[--json|--junit|--html] LOG...", "Judge serial captures: for a terminal, or as JSON, JUnit XML or one HTML page") \
-    COMMAND(diff, "OLD NEW", "List what changed between two logs, and mark regressions with '!'") \
+    COMMAND(report, "[--json|--junit|--html] [FLAG...] LOG...", "Judge serial captures: for a terminal, or as JSON, JUnit XML or one HTML page") \
+    COMMAND(diff, "[FLAG...] OLD NEW", "List what changed between two logs, and mark regressions with '!'") \
+    COMMAND(capture, "[--baud RATE] [--log FILE] [FLAG...] DEVICE", "Follow a live serial line to the end of a boot, and judge it") \
+    COMMAND(known, "[--known FILE]... [--fact KEY=VALUE]...", "Print the known failures that apply") \
     COMMAND(encode, "[--events PATH]... [--pmu NAME] SPEC...", "Print the selector of each event") \
     COMMAND(explain, "[RULE|CASE]...", "Print a promise, its sources and what usually breaks it; or list the rules") \
     /* the end of the list */

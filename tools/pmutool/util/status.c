@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "tools/pmutool/util/printable.h"
+
 static const struct {
     unsigned gravity;
     const char *headline;
@@ -25,11 +27,12 @@ const char *status_headline(enum status status)
 enum status complain(const char *format, ...)
 {
     va_list arguments;
+    char text[8192];
 
-    fputs("pmutool: ", stderr);
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
+    vsnprintf(text, sizeof(text), format, arguments);
     va_end(arguments);
-    fputc('\n', stderr);
+    make_printable(text);
+    fprintf(stderr, "pmutool: %s\n", text);
     return STATUS_USAGE;
 }
