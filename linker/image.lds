@@ -36,6 +36,7 @@ SECTIONS
         . = ALIGN(8);
         pmu_drivers_start = .; KEEP(*(pmu_drivers)) pmu_drivers_end = .;
         recorder_drivers_start = .; KEEP(*(recorder_drivers)) recorder_drivers_end = .;
+        sampling_drivers_start = .; KEEP(*(sampling_drivers)) sampling_drivers_end = .;
         result_listeners_start = .; KEEP(*(result_listeners)) result_listeners_end = .;
         test_suites_start = .; KEEP(*(test_suites)) test_suites_end = .;
         test_cases_start = .; KEEP(*(test_cases)) test_cases_end = .;

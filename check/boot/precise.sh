@@ -21,7 +21,7 @@ boot_precise() {
 
 boot_precise --pmu intel-haswell --model pebs=1
 expect_pebs 176 4
-expect_out 'precise.eventing_ip # SKIP PEBS format 1 has no EventingIP'
+expect_out 'precise.eventing_ip # SKIP PEBS format 1 does not name the instruction'
 boot_precise --pmu intel-haswell --skid 0
 expect_pebs 192 3
 boot_precise --pmu intel-skylake --skid 10000
@@ -39,7 +39,7 @@ expect_status 4
 expect_out 'precise.records # SKIP CPUID offers no 64-bit DS area'
 boot_precise --pmu amd-zen4
 expect_status 4
-expect_out 'precise.probe # SKIP AMD PerfMonV2 has no PEBS'
+expect_out 'precise.probe # SKIP AMD PerfMonV2 has no precise sampling'
 boot_precise --arch aarch64 --pmu qemu
 expect_status 4
-expect_out 'precise.probe # SKIP Arm PMUv3.* has no PEBS'
+expect_out 'precise.probe # SKIP Arm PMUv3.* has no precise sampling'

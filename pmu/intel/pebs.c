@@ -17,6 +17,10 @@
 #define EVTSEL_ADAPTIVE_RECORD BIT(34)
 #define FIXED_ADAPTIVE_RECORD(number) BIT(32 + 4 * (number))
 
+/* Broadwell needs a multiple of 64 (BDM55), and precise distribution at least 256. */
+#define PERIOD_STEP 64
+#define MIN_PERIOD 256
+
 #define FORMAT_32_COUNTERS 5
 #define FORMAT_LAST 6
 
@@ -49,14 +53,18 @@ static volatile struct ds_area {
     uint64_t buffer[1536] __attribute__((aligned(PAGE_SIZE)));
 } * ds_area;
 
-bool precise_probe(const struct pmu *pmu, struct phrase *description)
+struct pebs_state pebs;
+
+static bool pebs_probe(struct sampling_unit *unit)
 {
+    const struct pmu *pmu = unit->pmu;
+    struct phrase *description = &unit->description;
     uint32_t record_format = PERF_CAPABILITIES_PEBS_FORMAT(pmu->capabilities);
     struct cpuid features = cpuid(1, 0);
 
     if (pmu->driver != &intel_driver)
-        *description = phrase("%.80s has no PEBS", pmu->description);
-    else if (!(features.edx & CPUID_1_EDX_DS) || !(features.ecx & CPUID_1_ECX_DTES64))
+        return false;
+    if (!(features.edx & CPUID_1_EDX_DS) || !(features.ecx & CPUID_1_ECX_DTES64))
         *description = phrase("CPUID offers no 64-bit DS area for PEBS");
     else if (pmu->version < 2 || !(features.ecx & CPUID_1_ECX_PDCM))
         *description = phrase("PEBS needs PMU version 2 and IA32_PERF_CAPABILITIES");
@@ -88,59 +96,68 @@ static bool is_early_atom(void)
 }
 
 /* Before PEBS_BASELINE, only some encodings of an event are precise, on some counters. */
-static void choose_events(struct pebs *pebs)
+static void choose_events(struct sampling_unit *unit)
 {
-    const struct pmu *pmu = pebs->pmu;
+    const struct pmu *pmu = unit->pmu;
 
-    pebs->instructions = pmu->events[EVENT_INSTRUCTIONS];
-    pebs->branches = pmu->events[EVENT_BRANCHES];
-    if (pebs->has_groups) {
-        pebs->instructions.counters &= BIT(INTEL_FIRST_FIXED);
-    } else if (!pebs->format || pebs->format >= PEBS_FORMAT_ADAPTIVE || is_early_atom()) {
-        pebs->instructions.counters &= BIT(0);
-        pebs->branches.counters &= pebs->format ? BIT(0) : 0;
+    unit->instructions = pmu->events[EVENT_INSTRUCTIONS];
+    unit->branches = pmu->events[EVENT_BRANCHES];
+    if (pebs.has_groups) {
+        unit->instructions.counters &= BIT(INTEL_FIRST_FIXED);
+    } else if (!pebs.format || pebs.format >= PEBS_FORMAT_ADAPTIVE || is_early_atom()) {
+        unit->instructions.counters &= BIT(0);
+        unit->branches.counters &= pebs.format ? BIT(0) : 0;
     } else {
-        pebs->instructions.config = 0x01c0; /* INST_RETIRED.PREC_DIST */
-        pebs->instructions.counters &= BIT(1);
-        pebs->branches.config = 0x04c4; /* BR_INST_RETIRED.ALL_BRANCHES_PEBS */
-        pebs->branches.counters &= low_bits(4);
+        unit->instructions.config = 0x01c0; /* INST_RETIRED.PREC_DIST */
+        unit->instructions.counters &= BIT(1);
+        unit->branches.config = 0x04c4; /* BR_INST_RETIRED.ALL_BRANCHES_PEBS */
+        unit->branches.counters &= low_bits(4);
     }
 }
 
-bool pebs_open(struct pebs *pebs, struct pmu *pmu)
+static bool pebs_open(struct sampling_unit *unit)
 {
+    const struct pmu *pmu = unit->pmu;
+
     if (!ds_area)
         ds_area = pool_take(&machine.pool, sizeof(*ds_area), PAGE_SIZE);
     if (!ds_area)
         return false;
-    *pebs = (struct pebs){.pmu = pmu,
-                          .format = PERF_CAPABILITIES_PEBS_FORMAT(pmu->capabilities),
-                          .is_trap_like = pmu->capabilities & PERF_CAPABILITIES_PEBS_TRAP,
-                          .saved_enable = msr_read(IA32_PEBS_ENABLE),
-                          .saved_ds_area = msr_read(IA32_DS_AREA)};
-    pebs->has_groups =
-        pebs->format >= PEBS_FORMAT_ADAPTIVE && pmu->capabilities & PERF_CAPABILITIES_PEBS_BASELINE;
-    if (pebs->has_groups)
-        pebs->saved_data_cfg = msr_read(MSR_PEBS_DATA_CFG);
-    choose_events(pebs);
+    pebs = (struct pebs_state){.format = PERF_CAPABILITIES_PEBS_FORMAT(pmu->capabilities),
+                               .groups = PEBS_GPRS,
+                               .adaptive = true,
+                               .saved_enable = msr_read(IA32_PEBS_ENABLE),
+                               .saved_ds_area = msr_read(IA32_DS_AREA)};
+    pebs.has_groups =
+        pebs.format >= PEBS_FORMAT_ADAPTIVE && pmu->capabilities & PERF_CAPABILITIES_PEBS_BASELINE;
+    if (pebs.has_groups)
+        pebs.saved_data_cfg = msr_read(MSR_PEBS_DATA_CFG);
+    unit->features =
+        (pebs.format >= PEBS_FORMAT_EVENTING_IP ? SAMPLING_NAMES_INSTRUCTION : 0) |
+        (pebs.format < PEBS_FORMAT_ADAPTIVE || pebs.has_groups ? SAMPLING_HOLDS_STATE : 0) |
+        (pmu->capabilities & PERF_CAPABILITIES_PEBS_TRAP ? SAMPLING_STATE_IS_AFTER : 0);
+    unit->min_period = MIN_PERIOD;
+    unit->period_step = PERIOD_STEP;
+    choose_events(unit);
     msr_write(IA32_PEBS_ENABLE, 0);
     msr_write(IA32_DS_AREA, (uintptr_t)ds_area);
     return true;
 }
 
-void pebs_close(struct pebs *pebs)
+static void pebs_close(struct sampling_unit *unit)
 {
+    (void)unit;
     msr_write(IA32_PERF_GLOBAL_CTRL, 0);
     msr_write(IA32_PEBS_ENABLE, 0);
-    if (pebs->has_groups)
-        msr_write(MSR_PEBS_DATA_CFG, pebs->saved_data_cfg);
-    msr_write(IA32_DS_AREA, pebs->saved_ds_area);
-    msr_write(IA32_PEBS_ENABLE, pebs->saved_enable);
+    if (pebs.has_groups)
+        msr_write(MSR_PEBS_DATA_CFG, pebs.saved_data_cfg);
+    msr_write(IA32_DS_AREA, pebs.saved_ds_area);
+    msr_write(IA32_PEBS_ENABLE, pebs.saved_enable);
 }
 
-static uint64_t groups_in_use(const struct pebs *pebs)
+static uint64_t groups_in_use(void)
 {
-    return pebs->has_groups && pebs->setup.adaptive ? pebs->setup.groups : 0;
+    return pebs.has_groups && pebs.adaptive ? pebs.groups : 0;
 }
 
 /* Where a group starts in an adaptive record; past PEBS_LBRS, the record's length. */
@@ -153,31 +170,31 @@ static uint32_t place_of(uint64_t groups, uint64_t group)
            (before & PEBS_LBRS ? LBR_ENTRY_SIZE * (field(groups, 31, 24) + 1) : 0U);
 }
 
-static uint64_t record_size(const struct pebs *pebs)
+static uint64_t record_size(void)
 {
     static const uint8_t legacy[PEBS_FORMAT_ADAPTIVE] = {18, 22, 24, 25};
 
-    return sizeof(uint64_t) * (pebs->format < PEBS_FORMAT_ADAPTIVE
-                                   ? legacy[pebs->format]
-                                   : place_of(groups_in_use(pebs), 2 * PEBS_LBRS));
+    return sizeof(uint64_t) * (pebs.format < PEBS_FORMAT_ADAPTIVE
+                                   ? legacy[pebs.format]
+                                   : place_of(groups_in_use(), 2 * PEBS_LBRS));
 }
 
-static uint32_t reset_slot(const struct pebs *pebs, uint32_t counter)
+static uint32_t reset_slot(uint32_t counter)
 {
-    if (counter < INTEL_FIRST_FIXED || pebs->format >= FORMAT_32_COUNTERS)
+    if (counter < INTEL_FIRST_FIXED || pebs.format >= FORMAT_32_COUNTERS)
         return counter;
     return 8 + counter - INTEL_FIRST_FIXED;
 }
 
-static void program_counter(struct pebs *pebs)
+static void program_counter(struct sampling_unit *unit)
 {
-    const struct pebs_setup *setup = &pebs->setup;
-    bool adaptive = setup->adaptive && pebs->has_groups;
+    const struct sampling_setup *setup = &unit->setup;
+    bool adaptive = pebs.adaptive && pebs.has_groups;
     bool fixed = setup->counter >= INTEL_FIRST_FIXED;
     struct pmu_event event = *setup->event;
 
     event.config |= adaptive && !fixed ? EVTSEL_ADAPTIVE_RECORD : 0;
-    pmu_program(pebs->pmu, setup->counter,
+    pmu_program(unit->pmu, setup->counter,
                 &(struct pmu_setup){.event = &event, .levels = setup->levels});
     if (adaptive && fixed)
         msr_write(IA32_FIXED_CTR_CTRL,
@@ -186,100 +203,116 @@ static void program_counter(struct pebs *pebs)
 }
 
 /* Even the largest buffer of format 0 stays within the one page that Core 2 can take. */
-void pebs_program(struct pebs *pebs, const struct pebs_setup *setup)
+static void pebs_program(struct sampling_unit *unit)
 {
+    const struct sampling_setup *setup = &unit->setup;
     uint64_t base = (uintptr_t)ds_area->buffer;
 
     msr_write(IA32_PEBS_ENABLE, 0);
-    pebs->setup = *setup;
-    pebs->record_size = record_size(pebs);
+    unit->record_size = record_size();
     for (size_t at = 0; at < ARRAY_SIZE(ds_area->buffer); at++)
         ds_area->buffer[at] = UNTOUCHED;
     ds_area->pebs_base = base;
-    ds_area->pebs_maximum = base + setup->capacity * pebs->record_size;
-    ds_area->pebs_threshold = base + MIN(setup->threshold, setup->capacity + 1) * pebs->record_size;
-    ds_area->counter_reset[reset_slot(pebs, setup->counter)] =
-        -setup->reload & low_bits(pebs->pmu->counters[setup->counter].width);
-    if (pebs->has_groups)
-        msr_write(MSR_PEBS_DATA_CFG, setup->groups);
-    program_counter(pebs);
-    pebs_rearm(pebs, setup->period);
+    ds_area->pebs_maximum = base + setup->capacity * unit->record_size;
+    ds_area->pebs_threshold = base + MIN(setup->threshold, setup->capacity + 1) * unit->record_size;
+    ds_area->counter_reset[reset_slot(setup->counter)] =
+        -setup->reload & low_bits(unit->pmu->counters[setup->counter].width);
+    if (pebs.has_groups)
+        msr_write(MSR_PEBS_DATA_CFG, pebs.groups);
+    program_counter(unit);
 }
 
 /* Disabling PEBS drops an assist that the last run left armed. */
-uint64_t pebs_rearm(struct pebs *pebs, uint64_t period)
+static uint64_t pebs_rearm(struct sampling_unit *unit, uint64_t period)
 {
-    uint32_t counter = pebs->setup.counter;
+    uint32_t counter = unit->setup.counter;
     uint64_t preset;
 
     msr_write(IA32_PEBS_ENABLE, 0);
     ds_area->pebs_index = ds_area->pebs_base;
-    pmu_acknowledge(pebs->pmu, BIT(counter) | GLOBAL_STATUS_OVF_BUF);
-    preset = pmu_preset(pebs->pmu, counter, period);
+    pmu_acknowledge(unit->pmu, BIT(counter) | GLOBAL_STATUS_OVF_BUF);
+    preset = pmu_preset(unit->pmu, counter, period);
     msr_write(IA32_PEBS_ENABLE, BIT(counter));
     return preset;
 }
 
-uint64_t pebs_bytes(void)
+static void pebs_gate(const struct sampling_unit *unit, struct gate *gate)
 {
+    pmu_gate(unit->pmu, BIT(unit->setup.counter), gate);
+}
+
+static uint64_t pebs_bytes(const struct sampling_unit *unit)
+{
+    (void)unit;
     return ds_area->pebs_index - ds_area->pebs_base;
 }
 
-uint32_t pebs_count(const struct pebs *pebs)
+static bool pebs_rest_is_untouched(const struct sampling_unit *unit)
 {
-    return (uint32_t)(MIN(pebs_bytes(), sizeof(ds_area->buffer)) / pebs->record_size);
-}
-
-bool pebs_rest_is_untouched(void)
-{
-    for (uint64_t at = pebs_bytes() / sizeof(uint64_t); at < ARRAY_SIZE(ds_area->buffer); at++) {
+    for (uint64_t at = pebs_bytes(unit) / sizeof(uint64_t); at < ARRAY_SIZE(ds_area->buffer);
+         at++) {
         if (ds_area->buffer[at] != UNTOUCHED)
             return false;
     }
     return true;
 }
 
-bool pebs_records_have_registers(const struct pebs *pebs)
+struct pebs_record pebs_record(const struct sampling_unit *unit, uint32_t number)
 {
-    return pebs->format < PEBS_FORMAT_ADAPTIVE || groups_in_use(pebs) & PEBS_GPRS;
-}
-
-struct pebs_record pebs_record(const struct pebs *pebs, uint32_t number)
-{
-    const uint64_t *words = (const uint64_t *)(ds_area->pebs_base + number * pebs->record_size);
-    uint64_t groups = groups_in_use(pebs);
+    const uint64_t *words = (const uint64_t *)(ds_area->pebs_base + number * unit->record_size);
+    uint64_t groups = groups_in_use();
     struct pebs_record record = {0};
 
-    if (pebs->format < PEBS_FORMAT_ADAPTIVE) {
-        record.rip = words[LEGACY_RIP];
-        record.rdi = words[LEGACY_RDI];
-        record.counters = pebs->format >= PEBS_FORMAT_STATUS ? words[LEGACY_STATUS] : 0;
-        record.eventing_ip =
-            pebs->format >= PEBS_FORMAT_EVENTING_IP ? words[LEGACY_EVENTING_IP] : 0;
+    if (pebs.format < PEBS_FORMAT_ADAPTIVE) {
+        record.common.pc = words[LEGACY_RIP];
+        record.common.loop = words[LEGACY_RDI];
+        record.counters = pebs.format >= PEBS_FORMAT_STATUS ? words[LEGACY_STATUS] : 0;
+        record.common.instruction =
+            pebs.format >= PEBS_FORMAT_EVENTING_IP ? words[LEGACY_EVENTING_IP] : 0;
         return record;
     }
-    record.size = field(words[BASIC_HEADER], 63, 48);
+    record.common.size = field(words[BASIC_HEADER], 63, 48);
     record.groups = field(words[BASIC_HEADER], 31, 0);
-    record.eventing_ip = words[BASIC_EVENTING_IP];
+    record.common.instruction = words[BASIC_EVENTING_IP];
     record.counters = words[BASIC_COUNTERS];
     if (groups & PEBS_GPRS) {
-        record.rip = words[place_of(groups, PEBS_GPRS) + GPRS_RIP];
-        record.rdi = words[place_of(groups, PEBS_GPRS) + GPRS_RDI];
+        record.common.pc = words[place_of(groups, PEBS_GPRS) + GPRS_RIP];
+        record.common.loop = words[place_of(groups, PEBS_GPRS) + GPRS_RDI];
     }
     if (groups & PEBS_LBRS)
         record.lbr = (const struct pebs_lbr_entry *)&words[place_of(groups, PEBS_LBRS)];
     return record;
 }
 
-struct phrase pebs_describe(const struct pebs *pebs)
+static struct sampling_record pebs_read(const struct sampling_unit *unit, uint32_t number)
+{
+    return pebs_record(unit, number).common;
+}
+
+static struct phrase pebs_describe(const struct sampling_unit *unit)
 {
     struct phrase text =
         phrase("%.50s, IA32_PEBS_ENABLE=0x%lx",
-               pebs->pmu->driver->describe_control(pebs->pmu, pebs->setup.counter).text,
+               unit->pmu->driver->describe_control(unit->pmu, unit->setup.counter).text,
                msr_read(IA32_PEBS_ENABLE));
 
-    if (pebs->has_groups)
+    if (pebs.has_groups)
         format_append(text.text, sizeof(text.text), ", MSR_PEBS_DATA_CFG=0x%lx",
                       msr_read(MSR_PEBS_DATA_CFG));
     return text;
 }
+
+const struct sampling_driver pebs_driver = {
+    .probe = pebs_probe,
+    .open = pebs_open,
+    .close = pebs_close,
+    .program = pebs_program,
+    .rearm = pebs_rearm,
+    .gate = pebs_gate,
+    .bytes = pebs_bytes,
+    .rest_is_untouched = pebs_rest_is_untouched,
+    .read = pebs_read,
+    .describe = pebs_describe,
+};
+
+SAMPLING_DRIVER(pebs_driver);

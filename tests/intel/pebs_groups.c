@@ -1,18 +1,19 @@
 /* An adaptive record holds the groups that were asked for, and only those. */
-#include "tests/intel/precise.h"
+#include "pmu/intel/pebs.h"
 #include "tests/support/recording.h"
+#include "tests/support/sampling.h"
 
 #define LBR_ENTRIES 8
 #define LBR_GROUP (PEBS_LBRS | PEBS_LBR_ENTRIES(LBR_ENTRIES))
 #define ALL_GROUPS (PEBS_MEMORY_INFO | PEBS_GPRS | PEBS_XMMS | LBR_GROUP)
 
-static struct pebs *need_groups(struct pmu *pmu)
+static struct sampling_unit *need_groups(struct pmu *pmu)
 {
-    struct pebs *pebs = need_pebs(pmu);
+    struct sampling_unit *unit = need_sampling(pmu);
 
-    if (!pebs->has_groups)
-        case_skip("PEBS format %u has no adaptive groups here", pebs->format);
-    return pebs;
+    if (!pebs.has_groups)
+        case_skip("PEBS format %u has no adaptive groups here", pebs.format);
+    return unit;
 }
 
 static bool in_workload(uint64_t address)
@@ -20,53 +21,54 @@ static bool in_workload(uint64_t address)
     return address >= workload_plain.loop && address < workload_plain.end;
 }
 
-static void check_groups(struct pebs *pebs, const struct pmu_event *event, uint64_t groups,
+static void check_groups(struct sampling_unit *unit, const struct pmu_event *event, uint64_t groups,
                          bool adaptive)
 {
-    struct pebs_setup setup = precise_setup(event);
+    struct sampling_setup setup = precise_setup(event);
     uint64_t expected = adaptive ? groups : 0;
     struct pebs_record record;
 
-    setup.groups = groups;
-    setup.adaptive = adaptive;
-    if (!event->counters || !expect_records(pebs, &setup, cpu_level(), PRECISE_RECORDS))
+    pebs.groups = groups;
+    pebs.adaptive = adaptive;
+    if (!event->counters || !expect_records(unit, &setup, cpu_level(), PRECISE_RECORDS))
         return;
-    record = pebs_record(pebs, PRECISE_RECORDS - 1);
-    expect(record.groups == expected && record.size == pebs->record_size,
+    record = pebs_record(unit, PRECISE_RECORDS - 1);
+    expect(record.groups == expected && record.common.size == unit->record_size,
            "counter %u: expected groups 0x%lx in %lu bytes, read groups 0x%lx in %lu (%s)",
-           setup.counter, expected, pebs->record_size, record.groups, record.size,
-           pebs_describe(pebs).text);
-    expect(!(expected & PEBS_GPRS) || in_workload(record.rip),
+           setup.counter, expected, unit->record_size, record.groups, record.common.size,
+           sampling_describe(unit).text);
+    expect(!(expected & PEBS_GPRS) || in_workload(record.common.pc),
            "counter %u: expected the workload's RIP in the register group, read 0x%lx (%s)",
-           setup.counter, record.rip, pebs_describe(pebs).text);
+           setup.counter, record.common.pc, sampling_describe(unit).text);
 }
 
 CASE_FOR(intel_driver, precise, groups, "an adaptive record holds the groups that were asked for")
 {
-    case_rule(sample_layout);
     static const uint64_t choices[] = {0,         PEBS_MEMORY_INFO, PEBS_GPRS,
                                        PEBS_XMMS, LBR_GROUP,        ALL_GROUPS};
-    struct pebs *pebs = need_groups(pmu);
+    struct sampling_unit *unit = need_groups(pmu);
 
+    case_rule(sample_layout);
     for (size_t at = 0; at < ARRAY_SIZE(choices); at++)
-        check_groups(pebs, need_precise_event(pebs), choices[at], true);
-    check_groups(pebs, &pebs->instructions, ALL_GROUPS, true);
+        check_groups(unit, need_precise_event(unit), choices[at], true);
+    check_groups(unit, &unit->instructions, ALL_GROUPS, true);
 }
 
 CASE_FOR(intel_driver, precise, basic, "without its adaptive bit, a counter writes basic records")
 {
-    case_rule(sample_layout);
-    struct pebs *pebs = need_groups(pmu);
+    struct sampling_unit *unit = need_groups(pmu);
 
-    need_precise_event(pebs);
-    check_groups(pebs, &pebs->branches, PEBS_MEMORY_INFO | PEBS_GPRS, false);
-    check_groups(pebs, &pebs->instructions, PEBS_MEMORY_INFO | PEBS_GPRS, false);
+    case_rule(sample_layout);
+    need_precise_event(unit);
+    check_groups(unit, &unit->branches, PEBS_MEMORY_INFO | PEBS_GPRS, false);
+    check_groups(unit, &unit->instructions, PEBS_MEMORY_INFO | PEBS_GPRS, false);
 }
 
 /* The first entry of the last record's LBR group that is not as expected, or NULL. */
-static const struct pebs_lbr_entry *wrong_entry(const struct pebs *pebs, uint64_t from, uint64_t to)
+static const struct pebs_lbr_entry *wrong_entry(const struct sampling_unit *unit, uint64_t from,
+                                                uint64_t to)
 {
-    const struct pebs_lbr_entry *entries = pebs_record(pebs, PRECISE_RECORDS - 1).lbr;
+    const struct pebs_lbr_entry *entries = pebs_record(unit, PRECISE_RECORDS - 1).lbr;
 
     for (uint32_t age = 0; age < LBR_ENTRIES; age++) {
         if (entries[age].from != from || entries[age].to != to)
@@ -75,42 +77,42 @@ static const struct pebs_lbr_entry *wrong_entry(const struct pebs *pebs, uint64_
     return NULL;
 }
 
-static void check_lbr_group(struct pebs *pebs, const struct recorder *running)
+static void check_lbr_group(struct sampling_unit *unit, const struct recorder *running)
 {
     uint32_t last = workload_plain.per_iteration[TALLY_INSTRUCTIONS] - 1;
     uint64_t from = running ? workload_plain.loop + workload_plain.steps[last].offset : 0;
     uint64_t to = running ? workload_plain.loop : 0;
-    struct pebs_setup setup = precise_setup(need_precise_event(pebs));
+    struct sampling_setup setup = precise_setup(need_precise_event(unit));
     const struct pebs_lbr_entry *wrong;
     bool counted;
 
-    setup.groups = LBR_GROUP;
+    pebs.groups = LBR_GROUP;
     if (running)
         recorder_start(running);
-    counted = expect_records(pebs, &setup, cpu_level(), PRECISE_RECORDS);
+    counted = expect_records(unit, &setup, cpu_level(), PRECISE_RECORDS);
     if (running)
         recorder_stop(running);
-    wrong = counted ? wrong_entry(pebs, from, to) : NULL;
+    wrong = counted ? wrong_entry(unit, from, to) : NULL;
     if (wrong)
         case_fail("with the LBR %s: expected 0x%lx to 0x%lx in the LBR group, read 0x%lx to 0x%lx "
                   "(%s)",
                   running ? "on" : "off and empty", from, to, wrong->from, wrong->to,
-                  pebs_describe(pebs).text);
+                  sampling_describe(unit).text);
 }
 
 /* A guest that has no LBR must still not find its host's branches there (CVE-2024-26992). */
 CASE_FOR(intel_driver, precise, lbr_group, "the LBR group holds our own branches, or none")
 {
-    case_rule(sample_layout);
-    struct pebs *pebs = need_groups(pmu);
+    struct sampling_unit *unit = need_groups(pmu);
     struct recorder *recorder = open_recorder(pmu);
 
+    case_rule(sample_layout);
     if (recorder->driver) {
         recorder_configure(recorder,
                            &(struct branch_filter){.types = NEAR_BRANCHES, .levels = ALL_LEVELS});
         recorder_invalidate(recorder);
     }
-    check_lbr_group(pebs, NULL);
+    check_lbr_group(unit, NULL);
     if (recorder->driver && recorder->depth >= LBR_ENTRIES)
-        check_lbr_group(pebs, recorder);
+        check_lbr_group(unit, recorder);
 }

@@ -3,7 +3,7 @@
  * An overflow only arms classic PEBS, so this is a measurement.
  */
 #include "lib/random.h"
-#include "tests/intel/precise.h"
+#include "tests/support/sampling.h"
 #include "tests/support/skid_series.h"
 
 #define FIRST_RUN_ON 128
@@ -12,103 +12,101 @@
 #define PROGRESS_EVERY 16
 
 /* False when no record came. */
-static bool take_record(struct pebs *pebs, struct sampler *sampler, uint64_t period,
+static bool take_record(struct sampling_unit *unit, struct sampler *sampler, uint64_t period,
                         uint64_t run_on)
 {
     struct work work = work_at(cpu_level(), workload_launch, (uintptr_t)&sampler->launch);
 
     sampler->launch.iterations = (period + run_on) / events_in(sampler->event, &workload_plain, 1);
-    sampler->sample.preset = pebs_rearm(pebs, period);
+    sampler->sample.preset = unit->driver->rearm(unit, period);
     window_run(&sampler->gate, &work);
-    return pebs_count(pebs);
+    return sampling_count(unit);
 }
 
-static bool record_position(const struct pebs *pebs, const struct sampler *sampler,
+static bool record_position(const struct sampling_unit *unit, const struct sampler *sampler,
                             uint64_t *events)
 {
-    struct pebs_record record = pebs_record(pebs, 0);
+    struct sampling_record record = unit->driver->read(unit, 0);
 
-    return sampler_position(sampler, &(struct interruption){.pc = record.rip, .loop = record.rdi},
+    return sampler_position(sampler, &(struct interruption){.pc = record.pc, .loop = record.loop},
                             events);
 }
 
-static void take_sample(struct pebs *pebs, struct sampler *sampler, uint64_t period,
+static void take_sample(struct sampling_unit *unit, struct sampler *sampler, uint64_t period,
                         struct skid_series *distribution)
 {
     uint64_t position;
-    bool placed = take_record(pebs, sampler, period, FIRST_RUN_ON) &&
-                  record_position(pebs, sampler, &position);
+    bool placed = take_record(unit, sampler, period, FIRST_RUN_ON) &&
+                  record_position(unit, sampler, &position);
 
-    if (!placed && !take_record(pebs, sampler, period, RUN_ON_EVENTS))
+    if (!placed && !take_record(unit, sampler, period, RUN_ON_EVENTS))
         distribution->lost++;
     /* Events that an SMI or a VM exit adds bring the overflow forward. */
-    else if (!record_position(pebs, sampler, &position) || position < period)
+    else if (!record_position(unit, sampler, &position) || position < period)
         distribution->disturbed++;
     else
         histogram_add(distribution->histogram, position - period);
 }
 
-static void measure_distance(struct pebs *pebs, const struct pmu_event *event)
+static void measure_distance(struct sampling_unit *unit, const struct pmu_event *event)
 {
     struct skid_series distribution = distribution_for(event, "precise");
-    struct pebs_setup setup = precise_setup(event);
+    struct sampling_setup setup = precise_setup(event);
     struct sampler sampler = {
-        .pmu = pebs->pmu, .event = event, .counter = setup.counter, .workload = &workload_plain};
+        .pmu = unit->pmu, .event = event, .counter = setup.counter, .workload = &workload_plain};
     uint64_t random = settings.seed;
     uint64_t widest, least;
 
     if (!event->counters)
         case_skip("no counter can sample %s precisely", event->name);
-    widest = pebs->pmu->counters[setup.counter].max_period & ~(uint64_t)(PEBS_PERIOD_STEP - 1);
-    least = MIN(align_up(MAX(distribution.period, PEBS_MIN_PERIOD), PEBS_PERIOD_STEP),
-                widest - PERIOD_CHOICES * PEBS_PERIOD_STEP);
+    widest = unit->pmu->counters[setup.counter].max_period & ~(unit->period_step - 1);
+    least = MIN(align_up(MAX(distribution.period, unit->min_period), unit->period_step),
+                widest - PERIOD_CHOICES * unit->period_step);
     setup.reload = widest;
-    pebs_program(pebs, &setup);
-    if (!pebs_records_have_registers(pebs))
+    sampling_program(unit, &setup);
+    if (!(unit->features & SAMPLING_HOLDS_STATE))
         case_skip("basic records do not hold the workload's position");
-    pmu_gate(pebs->pmu, BIT(setup.counter), &sampler.gate);
-    sampler.launch.reader = pebs->pmu->counters[setup.counter].reader;
+    unit->driver->gate(unit, &sampler.gate);
+    sampler.launch.reader = unit->pmu->counters[setup.counter].reader;
     sampler.launch.loop = workload_plain.loop;
 
     distribution_begin(&distribution);
     distribution.entry_cost = 0;
     for (uint64_t done = 0; done < distribution.samples && distribution.lost < LOSSES_AT_MOST;
          done++) {
-        uint64_t period = least + random_next(&random) % PERIOD_CHOICES * PEBS_PERIOD_STEP;
+        uint64_t period = least + random_next(&random) % PERIOD_CHOICES * unit->period_step;
 
-        take_sample(pebs, &sampler, period, &distribution);
+        take_sample(unit, &sampler, period, &distribution);
         if (done % PROGRESS_EVERY == 0)
             case_progress(distribution.name.text, done, distribution.samples);
     }
     expect(!distribution.lost,
            "counter %u: expected a record for every overflow, but %lu were lost (%s)",
-           setup.counter, distribution.lost, pebs_describe(pebs).text);
+           setup.counter, distribution.lost, sampling_describe(unit).text);
     /* With long periods, noise may reach most samples; but not that many in a row. */
     expect(distribution.histogram->samples || distribution.disturbed < PRECISE_RECORDS ||
                least > RUN_ON_EVENTS / 10,
            "counter %u: expected each record after its overflow, but %lu came early or from "
            "outside the workload (%s)",
-           setup.counter, distribution.disturbed, pebs_describe(pebs).text);
+           setup.counter, distribution.disturbed, sampling_describe(unit).text);
     if (distribution.histogram->samples)
         distribution_report(&distribution, event);
     else
         case_skip("every sample was disturbed; try a shorter period=");
 }
 
-CASE_FOR(intel_driver, precise, skid_instructions,
-         "measure the instructions from an overflow to its record")
+CASE(precise, skid_instructions, "measure the instructions from an overflow to its record")
 {
-    struct pebs *pebs = need_pebs(pmu);
+    struct sampling_unit *unit = need_sampling(pmu);
 
     case_rule(sample_per_period);
-    measure_distance(pebs, &pebs->instructions);
+    measure_distance(unit, &unit->instructions);
 }
 
-CASE_FOR(intel_driver, precise, skid_branches,
-         "measure the branches from an overflow to its record")
+CASE(precise, skid_branches, "measure the branches from an overflow to its record")
 {
-    struct pebs *pebs = need_pebs(pmu);
+    struct sampling_unit *unit = need_sampling(pmu);
 
     case_rule(sample_per_period);
-    measure_distance(pebs, &pebs->branches);
+    measure_distance(unit, &unit->branches);
 }
