@@ -1,5 +1,6 @@
 #include "model/core/config.h"
 
+#include "model/core/slowness.h"
 #include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
@@ -214,5 +215,6 @@ bool model_configure(int count, char *const *arguments)
     }
     if (!skid_given)
         load_default_skid(profile);
+    slowness_apply_defaults();
     return profile->arch->validate();
 }

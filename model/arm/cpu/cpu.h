@@ -5,6 +5,7 @@
 #include "model/arm/cpu/tally.h"
 #include "model/core/bits.h"
 #include "model/core/random.h"
+#include "model/core/slowness.h"
 
 /* Counters are numbered by their bit in PMOVSSET_EL0. */
 #define CYCLE_COUNTER 31
@@ -68,6 +69,7 @@ struct counter {
     uint16_t event;
     bool divided; /* counts once in 64 */
     unsigned undivided;
+    uint64_t unsynchronised; /* what it has counted since the last barrier */
 };
 
 /* Overflow flags that the interrupt or the freeze logic has yet to see. */
@@ -84,6 +86,11 @@ struct interrupt_state {
     bool unlogged;
     unsigned counter;
     uint64_t overflowed_at;
+    uint64_t fall_due; /* while the line is on its way down, or 0 */
+    struct late_sgi {
+        uint64_t due; /* or 0 */
+        unsigned cpu, intid;
+    } sent;
     struct random skids;
     struct random losses;
 };
@@ -107,10 +114,21 @@ struct exception_state {
     struct forged_entry forged[3];
 };
 
+enum fgt_register {
+    FGT_HDFGRTR,
+    FGT_HDFGWTR,
+    FGT_HFGITR,
+    FGT_HDFGRTR2,
+    FGT_HDFGWTR2,
+    FGT_OTHERS, /* the rest of FEAT_FGT2's, which trap nothing that is modelled */
+    FGT_REGISTERS,
+};
+
 struct pmuv3_state {
     uint64_t pmcr, pmcnten, pminten, pmovs, pmselr, pmuserenr, pmuacr, mdcr_el2;
     uint64_t filter[MAX_COUNTERS]; /* PMEVTYPER<n>_EL0, PMCCFILTR_EL0 and PMICFILTR_EL0 */
     struct in_transit freeze;
+    uint64_t fine_grained_traps[FGT_REGISTERS];
 };
 
 struct branch_record {
@@ -134,6 +152,9 @@ struct noise_state {
     struct random random;
     uint64_t next_exit; /* in retired instructions */
     uint64_t cycle_rate, cycle_fraction, branches;
+    struct random delays;
+    uint64_t barrier_at, write_due; /* in retired instructions */
+    struct in_transit flags;
 };
 
 struct microarchitecture {

@@ -40,13 +40,24 @@ static unsigned redistributor_frames(void)
     return (unsigned)frames;
 }
 
-void gic_set_pending(unsigned cpu, unsigned intid, bool pending)
+static uint64_t word_base(unsigned cpu, unsigned intid)
 {
     uint64_t frames = redistributor_frames();
-    uint64_t base = VIRT_DISTRIBUTOR + intid / 32 * sizeof(uint32_t);
-    uint32_t bit = UINT32_C(1) << intid % 32;
 
     if (frames && intid < FIRST_SPI)
-        base = VIRT_REDISTRIBUTORS + (cpu * frames + 1) * FRAME_SIZE;
+        return VIRT_REDISTRIBUTORS + (cpu * frames + 1) * FRAME_SIZE;
+    return VIRT_DISTRIBUTOR + intid / 32 * sizeof(uint32_t);
+}
+
+bool gic_is_private_set_pending(unsigned cpu, uint64_t address)
+{
+    return address % FRAME_SIZE == ISPENDR && address == word_base(cpu, 0) + ISPENDR;
+}
+
+void gic_set_pending(unsigned cpu, unsigned intid, bool pending)
+{
+    uint64_t base = word_base(cpu, intid);
+    uint32_t bit = UINT32_C(1) << intid % 32;
+
     machine_write_physical(base + (pending ? ISPENDR : ICPENDR), &bit, sizeof(bit));
 }

@@ -1,5 +1,6 @@
 #include "model/arm/pmu/apple.h"
 
+#include "model/arm/pmu/barriers.h"
 #include "model/arm/pmu/events.h"
 #include "model/arm/pmu/interrupt.h"
 #include "model/arm/pmu/noise.h"
@@ -218,6 +219,8 @@ static uint64_t read_register(struct arm_cpu *cpu, unsigned name)
 
     if (name == PMSR_EL1)
         return no_status.active ? 0 : overflowed_counters(cpu);
+    if (is_counter(name))
+        return barrier_read_counter(cpu, SYSREG_CRM(name) - (SYSREG_CRM(name) > PMC_SKIPPED_CRM));
     return *storage_of(cpu, name, &writable);
 }
 
@@ -229,6 +232,7 @@ static void write_register(struct arm_cpu *cpu, const struct access *access)
     uint64_t writable;
     uint64_t *storage = storage_of(cpu, access->name, &writable);
 
+    barrier_note_write(cpu);
     *storage = access->value & writable;
     if (access->name == PMESR0_EL1 || access->name == PMESR1_EL1)
         select_events(cpu);

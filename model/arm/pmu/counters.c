@@ -1,5 +1,6 @@
 #include "model/arm/pmu/counters.h"
 
+#include "model/arm/pmu/interrupt.h"
 #include "model/arm/pmu/noise.h"
 #include "model/core/config.h"
 
@@ -42,6 +43,7 @@ void counters_advance(struct arm_cpu *cpu, unsigned index, uint64_t amount)
     bool overflows = amount > until_overflow_less_one(counter);
 
     counter->value = (before + amount) & counter->width_mask;
+    counter->unsynchronised += amount;
     if (no_carry.active)
         counter->value = (before & BITS64(63, 32)) | (uint32_t)counter->value;
     if (overflows)
@@ -60,7 +62,7 @@ static void complete_tally(struct arm_cpu *cpu)
     /* With the codes hidden, only behaviour can tell cycles from instructions. */
     if (model_config.shuffle)
         count[OCC_CYCLE] += count[OCC_INDIRECT_CALL];
-    if (model_config.noise)
+    if (model_config.noise || slowness.retire_width > 1)
         noise_disturb_tally(cpu);
     cpu->cycles += count[OCC_CYCLE];
     if (overcount.active)
@@ -116,6 +118,11 @@ static uint64_t until_arrival(const struct arm_cpu *cpu, const struct in_transit
     return transit->flags ? transit->due - cpu->retired : MAX_BUDGET;
 }
 
+static uint64_t until(const struct arm_cpu *cpu, uint64_t due)
+{
+    return due > cpu->retired ? due - cpu->retired : MAX_BUDGET;
+}
+
 static uint64_t broken_counters(const struct arm_cpu *cpu)
 {
     uint64_t event_counters = low_bits(cpu->type->counters);
@@ -129,11 +136,17 @@ static uint64_t broken_counters(const struct arm_cpu *cpu)
 
 void counters_refresh(struct arm_cpu *cpu)
 {
+    uint64_t ran = cpu->running;
+
     arm_features.pmu->refresh(cpu);
-    cpu->running &= ~broken_counters(cpu);
+    cpu->running = cpu->retired < cpu->noise.write_due ? ran : cpu->running & ~broken_counters(cpu);
+    interrupt_deliver_if_due(cpu);
 
     uint64_t budget = least(MAX_BUDGET, until_arrival(cpu, &cpu->interrupt.late));
 
+    budget = least(budget, until(cpu, cpu->noise.write_due));
+    budget = least(budget, until(cpu, cpu->interrupt.fall_due));
+    budget = least(budget, until(cpu, cpu->interrupt.sent.due));
     budget = least(budget, until_arrival(cpu, &cpu->pmuv3.freeze));
     if (model_config.noise)
         budget = least(budget, cpu->noise.next_exit - cpu->retired);

@@ -7,6 +7,8 @@
 #define UNUSED_SPI_COUNT 32
 
 #define SECURE_CYCLES_PER_CALL 5000
+/* From the SMC until firmware has set PMCR_EL0.DP, and from restoring it until the ERET. */
+#define CYCLES_AROUND_DP 100
 
 MODEL_DEFECT(clh_gsiv, "clh-madt-gsiv-zero", PMUV3_PROFILES,
              "The MADT gives 0 as every CPU's performance interrupt");
@@ -29,12 +31,12 @@ void firmware_adjust_features(void)
         arm_features.types[0].version = PMU_V3P9;
 }
 
-static bool counts_secure_cycles(const struct pmuv3_state *pmu)
+static bool counts_unless_prohibited(const struct pmuv3_state *pmu)
 {
     uint64_t filter = pmu->filter[CYCLE_COUNTER];
 
-    return secure_cycles.active && (pmu->pmcr & (PMCR_E | PMCR_DP)) == PMCR_E &&
-           (pmu->pmcnten & BIT64(CYCLE_COUNTER)) && !(filter & FILTER_P) == !(filter & FILTER_M);
+    return (pmu->pmcr & (PMCR_E | PMCR_DP)) == PMCR_E && (pmu->pmcnten & BIT64(CYCLE_COUNTER)) &&
+           !(filter & FILTER_P) == !(filter & FILTER_M);
 }
 
 enum verdict firmware_check_brbe(void)
@@ -64,8 +66,15 @@ bool firmware_omits_interrupt(unsigned type_index)
     return clh_gsiv.active || openvmm_gsiv.active || (cluster1_irq.active && type_index == 1);
 }
 
+/* Before PMUv3p5 there is no MDCR_EL3.SCCD, so firmware's first and last instructions count. */
 void firmware_serve_call(struct arm_cpu *cpu)
 {
-    if (counts_secure_cycles(&cpu->pmuv3))
+    uint64_t work = delay_draw(DELAY_EL3, &cpu->noise.delays);
+
+    if (arm_features.el3 == EL3_ABSENT || !counts_unless_prohibited(&cpu->pmuv3))
+        return;
+    if (secure_cycles.active)
         counters_advance(cpu, CYCLE_COUNTER, SECURE_CYCLES_PER_CALL);
+    else if (cpu->type->version < PMU_V3P5)
+        counters_advance(cpu, CYCLE_COUNTER, work < CYCLES_AROUND_DP ? work : CYCLES_AROUND_DP);
 }

@@ -68,8 +68,54 @@ static void set_pending(struct arm_cpu *cpu, bool pending)
     cpu->interrupt.needs_exit = pending;
 }
 
+static bool is_still_falling(struct arm_cpu *cpu)
+{
+    struct interrupt_state *state = &cpu->interrupt;
+
+    if (!delay_is_on(DELAY_LINE) || arm_features.pmu->uses_fiq)
+        return false;
+    if (!state->fall_due)
+        state->fall_due = cpu->retired + delay_draw(DELAY_LINE, &cpu->noise.delays);
+    return cpu->retired < state->fall_due;
+}
+
+void interrupt_send_late(struct arm_cpu *cpu, unsigned target, unsigned intid)
+{
+    interrupt_hurry(cpu);
+    cpu->interrupt.sent = (struct late_sgi){
+        cpu->retired + 1 + delay_draw(DELAY_IPI, &cpu->noise.delays), target, intid};
+}
+
+void interrupt_deliver_if_due(struct arm_cpu *cpu)
+{
+    struct late_sgi *sent = &cpu->interrupt.sent;
+
+    if (!sent->due || cpu->retired < sent->due)
+        return;
+    sent->due = 0;
+    gic_set_pending(sent->cpu, sent->intid, true);
+    cpu->interrupt.needs_exit = true;
+}
+
+void interrupt_hurry(struct arm_cpu *cpu)
+{
+    if (cpu->interrupt.sent.due)
+        cpu->interrupt.sent.due = cpu->retired;
+    interrupt_deliver_if_due(cpu);
+}
+
+void interrupt_power_down(struct arm_cpu *cpu)
+{
+    interrupt_hurry(cpu);
+    cpu->interrupt.fall_due = cpu->retired = 1;
+    interrupt_drive(cpu, false);
+}
+
 void interrupt_drive(struct arm_cpu *cpu, bool level)
 {
+    if (!level && cpu->interrupt.asserted && is_still_falling(cpu))
+        return;
+    cpu->interrupt.fall_due = 0;
     if (level == cpu->interrupt.asserted)
         return;
     cpu->interrupt.asserted = level;

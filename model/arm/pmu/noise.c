@@ -37,32 +37,23 @@ void noise_reset(struct arm_cpu *cpu)
     struct noise_state *noise = &cpu->noise;
 
     noise->random = random_stream(model_config.seed, cpu->index, "noise");
+    noise->delays = random_stream(model_config.seed, cpu->index, "delays");
     noise->cycle_rate = RATE_ONE;
     if (model_config.noise)
         noise->cycle_rate = random_between(&noise->random, RATE_ONE / 2, RATE_ONE * 2UL);
+    noise->cycle_rate /= slowness.retire_width;
     schedule_exit(cpu);
 }
 
 uint64_t noise_unknown(struct arm_cpu *cpu)
 {
-    return model_config.noise ? random_next(&cpu->noise.random) : 0;
+    return slowness.switches[SWITCH_JUNK] ? random_next(&cpu->noise.random) : 0;
 }
 
-static bool any_defect_is_active(void)
-{
-    for (size_t i = 0; model_defect_at(i); i++) {
-        if (model_defect_at(i)->active)
-            return true;
-    }
-    return false;
-}
-
-/* Even seeds refuse freezing, as KVM does, unless that could hide a defect in it. */
+/* PMCR_EL0.X is RAZ/WI on a core with no export bus. */
 uint64_t noise_refused_pmcr_bits(void)
 {
-    if (!model_config.noise)
-        return 0;
-    return PMCR_X | (model_config.seed % 2 == 0 && !any_defect_is_active() ? PMCR_FZO : 0);
+    return model_config.noise ? PMCR_X : 0;
 }
 
 uint64_t noise_cycles_for(const struct arm_cpu *cpu, uint64_t instructions)
@@ -73,8 +64,9 @@ uint64_t noise_cycles_for(const struct arm_cpu *cpu, uint64_t instructions)
 static void vary_cycles(struct arm_cpu *cpu)
 {
     struct noise_state *noise = &cpu->noise;
-    uint64_t rate = random_between(&noise->random, noise->cycle_rate - RATE_JITTER,
-                                   noise->cycle_rate + RATE_JITTER);
+    uint64_t jitter = model_config.noise ? RATE_JITTER / slowness.retire_width : 0;
+    uint64_t rate =
+        random_between(&noise->random, noise->cycle_rate - jitter, noise->cycle_rate + jitter);
     uint64_t scaled = cpu->tally.count[OCC_INSTRUCTION] * rate + noise->cycle_fraction;
 
     cpu->tally.count[OCC_CYCLE] = (uint32_t)(scaled / RATE_ONE);
@@ -110,7 +102,7 @@ void noise_disturb_tally(struct arm_cpu *cpu)
         add_erratum_counts(cpu, A53_BRANCHES_PER_EXTRA_INSTRUCTION);
     if (has_errata_of(cpu, CORTEX_A520))
         add_erratum_counts(cpu, A520_BRANCHES_PER_EXTRA_BRANCH);
-    if (cpu->retired >= cpu->noise.next_exit) {
+    if (model_config.noise && cpu->retired >= cpu->noise.next_exit) {
         add_hypervisor_work(cpu);
         schedule_exit(cpu);
     }

@@ -8,7 +8,7 @@ void noise_reset(struct arm_cpu *cpu);
 uint64_t noise_unknown(struct arm_cpu *cpu);
 uint64_t noise_refused_pmcr_bits(void);
 
-/* Adds to a complete tally what a hypervisor did meanwhile. Only with noise=on. */
+/* Gives a complete tally its cycles, and adds what a hypervisor did meanwhile. */
 void noise_disturb_tally(struct arm_cpu *cpu);
 uint64_t noise_cycles_for(const struct arm_cpu *cpu, uint64_t instructions);
 

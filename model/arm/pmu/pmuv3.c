@@ -1,9 +1,11 @@
 #include "model/arm/pmu/pmuv3.h"
 
+#include "model/arm/pmu/barriers.h"
 #include "model/arm/pmu/brbe.h"
 #include "model/arm/pmu/counters.h"
 #include "model/arm/pmu/el2.h"
 #include "model/arm/pmu/events.h"
+#include "model/arm/pmu/fine_grained_traps.h"
 #include "model/arm/pmu/firmware.h"
 #include "model/arm/pmu/interrupt.h"
 #include "model/arm/pmu/noise.h"
@@ -212,6 +214,7 @@ static void set_overflow_flag(struct arm_cpu *cpu, unsigned counter)
     if ((pmu->pmovs & BIT64(counter)) || (no_flag.active && counter == 1))
         return;
     pmu->pmovs |= BIT64(counter);
+    barrier_note_overflow(cpu, counter);
     if (!pmu->freeze.flags)
         pmu->freeze.due = cpu->retired + model_config.freeze_delay;
     pmu->freeze.flags |= BIT64(counter);
@@ -264,6 +267,7 @@ static void reset(struct arm_cpu *cpu)
     pmu->mdcr_el2 = cpu->type->counters;
     if (arm_features.brbe_records)
         brbe_reset(cpu);
+    fgt_reset(cpu);
     firmware_hand_over(cpu);
 }
 

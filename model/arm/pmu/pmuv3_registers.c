@@ -1,5 +1,6 @@
 #include "model/arm/pmu/pmuv3_registers.h"
 
+#include "model/arm/pmu/barriers.h"
 #include "model/arm/pmu/el2.h"
 #include "model/arm/pmu/events.h"
 #include "model/arm/pmu/firmware.h"
@@ -240,7 +241,7 @@ static uint64_t read_register(struct arm_cpu *cpu, unsigned name)
     if (target.part != PART_CONTROL) {
         if (is_absent(cpu, target) || !(readable & BIT64(target.counter)))
             return 0;
-        return target.part == PART_VALUE ? cpu->counters[target.counter].value
+        return target.part == PART_VALUE ? barrier_read_counter(cpu, target.counter)
                                          : pmu->filter[target.counter];
     }
     readable |= phantom_counters(cpu);
@@ -255,7 +256,7 @@ static uint64_t read_register(struct arm_cpu *cpu, unsigned name)
         return pmu->pminten & readable;
     case PMOVSSET_EL0:
     case PMOVSCLR_EL0:
-        return pmu->pmovs & readable;
+        return pmu->pmovs & readable & ~barrier_hidden_flags(cpu);
     case PMCEID0_EL0:
     case PMCEID1_EL0:
         return events_pmceid(cpu, name - PMCEID0_EL0);
@@ -273,7 +274,7 @@ static uint64_t read_register(struct arm_cpu *cpu, unsigned name)
 static void zero_counters(struct arm_cpu *cpu, uint64_t counters)
 {
     for_each_bit(counter, counters)
-        cpu->counters[counter].value = 0;
+        cpu->counters[counter].value = cpu->counters[counter].unsynchronised = 0;
 }
 
 static void write_pmcr(struct arm_cpu *cpu, uint64_t value)
@@ -302,6 +303,7 @@ static void write_counter(struct arm_cpu *cpu, struct target target, uint64_t va
             counter->value = 0;
     } else if (!(running_write.active && (cpu->running & BIT64(target.counter)))) {
         counter->value = value & counter->width_mask;
+        counter->unsynchronised = 0;
     }
 }
 
@@ -352,6 +354,7 @@ static void write_register(struct arm_cpu *cpu, const struct access *access)
     struct target target = target_of(cpu, access->name);
     uint64_t value = access->value;
 
+    barrier_note_write(cpu);
     if (target.part != PART_CONTROL)
         write_counter(cpu, target, value);
     else if (access->name == PMCR_EL0)

@@ -9,7 +9,7 @@ void cpu_reset(unsigned index)
     struct arm_cpu *cpu = &arm_cpus[index];
 
     cpu_find_registers();
-    interrupt_drive(cpu, 0);
+    interrupt_power_down(cpu);
     *cpu = (struct arm_cpu){
         .block = &no_block,
         .attention = ATTEND_LEVEL,

@@ -1,6 +1,7 @@
 #include "model/arm/qemu/block.h"
 
 #include "model/arm/cpu/decode.h"
+#include "model/arm/pmu/barriers.h"
 #include "model/arm/pmu/brbe.h"
 #include "model/arm/pmu/counters.h"
 #include "model/arm/pmu/firmware.h"
@@ -77,6 +78,7 @@ static void cross_to(struct arm_cpu *cpu, unsigned el, enum occurrence crossing)
     cpu->tally.count[crossing] = !counts_at_target;
     counters_settle(cpu);
     cpu_set_el(cpu, el);
+    barrier_passed(cpu);
     counters_refresh(cpu);
     if (counts_at_target) {
         cpu->tally.count[crossing] = 1;
@@ -128,6 +130,11 @@ static __attribute__((noinline)) void pause_at_cursor(struct arm_cpu *cpu)
 
     if (due < cpu->block->count)
         stop_at(cpu, due);
+}
+
+void block_replan(struct arm_cpu *cpu)
+{
+    pause_at_cursor(cpu);
 }
 
 static __attribute__((noinline)) void enter_slowly(struct arm_cpu *cpu, const struct block *block)
@@ -191,6 +198,7 @@ void block_on_wait(unsigned vcpu, void *index)
 {
     struct arm_cpu *cpu = &arm_cpus[vcpu];
 
+    interrupt_hurry(cpu);
     if (!cpu->interrupt.late.flags)
         return;
     block_retire_to(cpu, (unsigned)(uintptr_t)index);

@@ -14,6 +14,8 @@ extern struct qemu_plugin_u64 block_stop_index;
 
 /* Retires the current block's instructions before index. */
 void block_retire_to(struct arm_cpu *cpu, unsigned index);
+/* After settling in the middle of a block: acts on what is due, and may leave the block. */
+void block_replan(struct arm_cpu *cpu);
 uint64_t block_address(const struct block *block, unsigned index);
 
 void block_on_entry(unsigned vcpu, void *block);

@@ -2,13 +2,16 @@
 
 #include <stdatomic.h>
 
+#include "model/arm/pmu/fine_grained_traps.h"
 #include "model/arm/qemu/translate.h"
 
 #define MIDR_EL1 SYSREG(3, 0, 0, 0, 0)
 #define ID_AA64PFR0_EL1 SYSREG(3, 0, 0, 4, 0)
 #define ID_AA64DFR0_EL1 SYSREG(3, 0, 0, 5, 0)
 #define ID_AA64DFR1_EL1 SYSREG(3, 0, 0, 5, 1)
+#define ID_AA64MMFR0_EL1 SYSREG(3, 0, 0, 7, 0)
 
+#define MMFR0_FGT_SHIFT 56
 #define PFR0_EL3_SHIFT 12
 #define DFR0_PMUVER_SHIFT 8
 #define DFR0_BRBE_SHIFT 52
@@ -48,12 +51,14 @@ void identity_instrument_successor(struct qemu_plugin_insn *insn, uint32_t previ
 static bool is_identity(unsigned name)
 {
     return name == MIDR_EL1 || name == ID_AA64PFR0_EL1 || name == ID_AA64DFR0_EL1 ||
-           name == ID_AA64DFR1_EL1;
+           name == ID_AA64DFR1_EL1 || name == ID_AA64MMFR0_EL1;
 }
 
 static enum verdict check_identity(struct arm_cpu *cpu, const struct access *access)
 {
     if (!access->is_read || cpu->el == 0 || (access->name == ID_AA64PFR0_EL1 && !pfr0_with_el3))
+        return ACCESS_NATIVE;
+    if (access->name == ID_AA64MMFR0_EL1 && !fgt_has_second_set(cpu))
         return ACCESS_NATIVE;
     if (access->name == MIDR_EL1)
         return cpu->type->midr ? ACCESS_ALLOWED : ACCESS_NATIVE;
@@ -70,6 +75,8 @@ static uint64_t read_identity(struct arm_cpu *cpu, unsigned name)
         return cpu->type->midr;
     case ID_AA64PFR0_EL1:
         return pfr0_with_el3;
+    case ID_AA64MMFR0_EL1:
+        return with_field(cpu_read(REG_ID_AA64MMFR0_EL1), MMFR0_FGT_SHIFT, 2);
     case ID_AA64DFR0_EL1:
         value = with_field(cpu_read(REG_ID_AA64DFR0_EL1), DFR0_PMUVER_SHIFT,
                            version == PMU_NONE ? PMUVER_IMPLEMENTATION_DEFINED : version);

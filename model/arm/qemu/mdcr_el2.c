@@ -1,6 +1,5 @@
 /* The register MDCR_EL2, which the model shares with QEMU. */
 #include "model/arm/pmu/el2.h"
-#include "model/arm/pmu/noise.h"
 #include "model/arm/pmu/pmuv3.h"
 #include "model/arm/qemu/exception.h"
 #include "model/arm/qemu/translate.h"
@@ -30,7 +29,7 @@ static uint64_t absent_controls(enum pmu_version version)
 {
     uint64_t absent = 0;
 
-    if (version < PMU_V3P7 || (noise_refused_pmcr_bits() & PMCR_FZO))
+    if (version < PMU_V3P7)
         absent |= MDCR_EL2_HPMFZO;
     if (version < PMU_V3P5)
         absent |= MDCR_EL2_HLP | MDCR_EL2_HCCD;

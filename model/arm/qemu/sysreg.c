@@ -4,6 +4,7 @@
 #include "model/arm/pmu/brbe.h"
 #include "model/arm/pmu/counters.h"
 #include "model/arm/pmu/el2.h"
+#include "model/arm/pmu/fine_grained_traps.h"
 #include "model/arm/pmu/interrupt.h"
 #include "model/arm/pmu/pmuv3_registers.h"
 #include "model/arm/qemu/block.h"
@@ -13,7 +14,7 @@
 
 static const struct register_group *const groups[] = {
     &pmuv3_registers,    &el2_registers,       &brbe_registers,      &apple_registers,
-    &identity_registers, &exception_registers, &interrupt_registers,
+    &identity_registers, &exception_registers, &interrupt_registers, &fgt_registers,
 };
 
 /* Small enough to be a callback's argument. */
@@ -83,7 +84,7 @@ static void on_access(unsigned vcpu, void *argument)
     if (!translate_is_following())
         cpu_set_el(cpu, cpu_current_el());
 
-    enum verdict verdict = group->check(cpu, &access);
+    enum verdict verdict = fgt_apply(cpu, &access, group->check(cpu, &access));
 
     if (verdict == ACCESS_NATIVE)
         return;
@@ -100,6 +101,8 @@ static void on_access(unsigned vcpu, void *argument)
     }
     if (verdict != ACCESS_ALLOWED && verdict != ACCESS_SHARED) {
         block_retire_to(cpu, site.index);
+        if (slowness.switches[SWITCH_TRAPS_RETIRE] && verdict != ACCESS_UNDEFINED)
+            cpu->tally.count[OCC_INSTRUCTION]++;
         if (verdict == ACCESS_NEVER_RETURNS)
             cpu_jump(cpu, pc);
         exception_raise(cpu, pc, verdict, &access);

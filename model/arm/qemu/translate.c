@@ -10,6 +10,7 @@
 #include "model/arm/qemu/identity.h"
 #include "model/arm/qemu/madt.h"
 #include "model/arm/qemu/psci.h"
+#include "model/arm/qemu/slowness.h"
 #include "model/arm/qemu/sysreg.h"
 #include "model/core/config.h"
 
@@ -59,6 +60,7 @@ static void follow_instruction(struct block *block, struct qemu_plugin_insn *ins
         qemu_plugin_register_vcpu_insn_exec_cond_cb(insn, block_on_stop, QEMU_PLUGIN_CB_RW_REGS_PC,
                                                     QEMU_PLUGIN_COND_EQ, block_stop_index, index,
                                                     translate_argument(index));
+    slowness_instrument(insn, instruction, index);
     if (block->hides_direction)
         qemu_plugin_register_vcpu_insn_exec_cb(insn, block_on_hidden_direction,
                                                QEMU_PLUGIN_CB_R_REGS,

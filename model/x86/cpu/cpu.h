@@ -3,6 +3,7 @@
 
 #include "model/core/bits.h"
 #include "model/core/delivery_log.h"
+#include "model/core/slowness.h"
 #include "model/x86/cpu/decode.h"
 #include "model/x86/cpu/signals.h"
 #include "model/x86/cpu/vcpu.h"
@@ -49,6 +50,7 @@ struct counter {
     struct event event;
     unsigned bit;        /* in the global control and status registers */
     bool condition_held; /* in the last cycle, for edge detection */
+    uint64_t in_cycle;   /* events so far in this cycle, for the counter mask */
 };
 
 /* A taken branch, interrupt or exception. */
@@ -82,6 +84,8 @@ struct pebs_state {
 
 struct pmi_state {
     uint64_t due, freeze_due, repeat_due; /* on the clock, or NEVER */
+    uint64_t ipi_due;                     /* likewise, for a self-IPI on its way */
+    uint32_t ipi_command;
     uint64_t overflow_clock;
     struct delivery delivery;
     bool awaiting_entry; /* sent to the APIC, and not yet taken */
@@ -101,6 +105,9 @@ struct noise_state {
     uint64_t due; /* the first of the three below */
     uint64_t stall_due, exit_due, smi_due;
     uint64_t smi_count;
+    uint64_t fenced_at;             /* on the clock */
+    uint64_t late_flags, flags_due; /* set, and not yet to be seen */
+    struct random delays;
     struct random random;
 };
 

@@ -28,6 +28,7 @@ enum signal {
     SIG_SMI = 1 << 23,
     SIG_HYPERVISOR_TRAP = 1 << 24, /* CPUID, MSR and port accesses, which a hypervisor emulates */
     SIG_MODE_CHANGE = 1 << 25,     /* may change the privilege level or enter a guest */
+    SIG_FENCE = 1 << 26,           /* waits for all that is ahead of it to retire */
 
     SIG_COND = SIG_COND_TAKEN | SIG_COND_NOT_TAKEN,
     SIG_CALL = SIG_REL_CALL | SIG_IND_CALL,

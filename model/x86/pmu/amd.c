@@ -63,7 +63,8 @@ static enum msr_result global_msr(struct cpu *cpu, struct msr_access *access)
 
     switch (access->index) {
     case PERF_CNTR_GLOBAL_STATUS:
-        return msr_read_only(access, cpu->global_status | (status_junk.active ? STATUS_JUNK : 0));
+        return msr_read_only(access, (cpu->global_status & ~noise_late_flags(cpu)) |
+                                         (status_junk.active ? STATUS_JUNK : 0));
     case PERF_CNTR_GLOBAL_CTL:
         return msr_masked(access, &cpu->global_ctrl, counters_present(cpu));
     case PERF_CNTR_GLOBAL_STATUS_CLR:
@@ -85,7 +86,7 @@ static enum msr_result debugctl_msr(struct cpu *cpu, struct msr_access *access)
         valid |= DEBUGCTL_FREEZE_LBRS_ON_PMI | DEBUGCTL_FREEZE_PERFMON_ON_PMI;
     if (x86.lbr == LBR_NONE)
         access->value &= ~DEBUGCTL_LBR;
-    return msr_checked(access, &cpu->debugctl, valid & ~noise_refused_debugctl_bits());
+    return msr_checked(access, &cpu->debugctl, valid);
 }
 
 enum msr_result amd_msr(struct cpu *cpu, struct msr_access *access)

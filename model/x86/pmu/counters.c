@@ -1,5 +1,6 @@
 #include "model/x86/pmu/counters.h"
 
+#include "model/x86/pmu/noise.h"
 #include "model/x86/pmu/pmi.h"
 #include "model/x86/pmu/siblings.h"
 #include "model/x86/pmu/svm.h"
@@ -85,7 +86,7 @@ uint64_t counter_read(struct cpu *cpu, const struct counter *counter)
 {
     if (jumps_bit_31.active && random_one_in(&cpu->defect_random, 4))
         return counter->value ^ BIT64(31);
-    return counter->value;
+    return (counter->value - noise_read_lag(cpu, counter)) & counter_mask();
 }
 
 void counter_write(struct cpu *cpu, struct counter *counter, uint64_t value)
@@ -112,6 +113,7 @@ void counter_program(struct cpu *cpu, struct counter *counter, uint64_t select, 
         counter->event.weight *= 2;
     counter->select = select;
     counter->condition_held = false;
+    counter->in_cycle = 0;
 }
 
 static bool counts_at_cpl(const struct counter *counter, unsigned cpl)

@@ -1,5 +1,6 @@
 #include "model/x86/pmu/counting.h"
 
+#include "model/x86/pmu/noise.h"
 #include "model/x86/pmu/pebs.h"
 #include "model/x86/pmu/pmi.h"
 #include "model/x86/pmu/siblings.h"
@@ -60,8 +61,12 @@ void counters_add_plain(struct cpu *cpu, uint64_t instructions)
         struct counter *counter = cpu->counting[i];
 
         if (counter->event.any_of & SIG_EVERY_INSTRUCTION) {
-            counter->value += instructions * counter->event.weight;
-            siblings_note_count(cpu, counter, instructions);
+            uint64_t events = counter->event.any_of & SIG_INSTRUCTION
+                                  ? instructions
+                                  : noise_cycles_in_last(cpu, instructions);
+
+            counter->value += events * counter->event.weight;
+            siblings_note_count(cpu, counter, events);
         }
     }
 }
@@ -99,8 +104,22 @@ static uint64_t apply_threshold(struct counter *counter, uint64_t events, uint64
     return (cmask ? holds : events) * cycles;
 }
 
+/* Events wait for the end of their cycle, where the threshold sees them together. */
+static uint64_t add_to_cycle(struct counter *counter, uint64_t events, uint64_t cycles)
+{
+    uint64_t amount;
+
+    counter->in_cycle += events;
+    if (!cycles)
+        return 0;
+    amount = apply_threshold(counter, counter->in_cycle, 1);
+    counter->in_cycle = 0;
+    return cycles > 1 ? amount + apply_threshold(counter, events, cycles - 1) : amount;
+}
+
 static void overflow(struct cpu *cpu, struct counter *counter)
 {
+    noise_delay_flag(cpu, counter->bit);
     if (!status_not_set.active)
         cpu->global_status |= BIT64(counter->bit);
     if (status_wrong_bit.active)
@@ -155,8 +174,8 @@ void counters_add(struct cpu *cpu, uint32_t signals, uint64_t times)
         uint64_t events = occurs ? event->weight : 0;
         uint64_t amount = events * times;
 
-        if (has_threshold(counter) && (occurs || (signals & SIG_CYCLE)))
-            amount = apply_threshold(counter, events, times);
+        if (has_threshold(counter))
+            amount = add_to_cycle(counter, events, signals & SIG_CYCLE ? times : 0);
         if (amount)
             increment(cpu, counter, amount);
     }

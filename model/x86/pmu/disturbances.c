@@ -55,13 +55,15 @@ void noise_power_on(struct cpu *cpu)
     struct noise_state *noise = &cpu->noise;
 
     noise->random = random_stream(model_config.seed, cpu->index, "noise");
+    noise->delays = random_stream(model_config.seed, cpu->index, "delays");
     noise->stall_due = noise->exit_due = NEVER;
     noise->smi_due = next_smi(cpu);
     if (model_config.noise) {
         noise->stall_due = next_time(cpu, STALL_INTERVAL);
         noise->exit_due = next_time(cpu, EXIT_INTERVAL);
-        leave_junk(cpu);
     }
+    if (slowness.switches[SWITCH_JUNK])
+        leave_junk(cpu);
     plan(noise);
 }
 

@@ -228,7 +228,7 @@ static enum msr_result global_msr(struct cpu *cpu, struct msr_access *access)
     case IA32_FIXED_CTR_CTRL:
         return fixed_ctrl_msr(cpu, access);
     case IA32_PERF_GLOBAL_STATUS:
-        return msr_read_only(access, cpu->global_status);
+        return msr_read_only(access, cpu->global_status & ~noise_late_flags(cpu));
     case IA32_PERF_GLOBAL_CTRL:
         return msr_checked(access, &cpu->global_ctrl, counters_present(cpu));
     case IA32_PERF_GLOBAL_STATUS_RESET:
@@ -266,7 +266,7 @@ static enum msr_result debugctl_msr(struct cpu *cpu, struct msr_access *access)
         }
         access->value &= ~DEBUGCTL_LBR;
     }
-    return msr_checked(access, &cpu->debugctl, valid & ~noise_refused_debugctl_bits());
+    return msr_checked(access, &cpu->debugctl, valid);
 }
 
 static enum msr_result counter_msr(struct cpu *cpu, struct msr_access *access)

@@ -14,4 +14,14 @@ uint32_t noise_watched_signals(void);
 uint32_t noise_adjust_signals(struct cpu *cpu, uint32_t signals);
 bool noise_sends_late_nmi(struct cpu *cpu);
 bool noise_records_non_branch(struct cpu *cpu);
-uint64_t noise_refused_debugctl_bits(void);
+
+/* For the instruction that is retiring: takes SIG_CYCLE away unless it is the last of its cycle. */
+uint32_t noise_share_cycle(struct cpu *cpu, uint32_t signals);
+/* The cycles that ended with the plain instructions that have just been added to the clock. */
+uint64_t noise_cycles_in_last(const struct cpu *cpu, uint64_t instructions);
+
+/* What a read of the counter misses, of the instructions since the last fence. */
+uint64_t noise_read_lag(struct cpu *cpu, const struct counter *counter);
+/* Comes ahead of setting a status bit. A fence or an interrupt makes the bit show. */
+void noise_delay_flag(struct cpu *cpu, unsigned bit);
+uint64_t noise_late_flags(const struct cpu *cpu);

@@ -36,7 +36,7 @@ MODEL_DEFECT(lbr_freeze_ignored, "x86-lbr-freeze-ignored", FREEZING,
 
 void pmi_reset(struct cpu *cpu)
 {
-    cpu->pmi.due = cpu->pmi.freeze_due = cpu->pmi.repeat_due = NEVER;
+    cpu->pmi.due = cpu->pmi.freeze_due = cpu->pmi.repeat_due = cpu->pmi.ipi_due = NEVER;
     cpu->pmi.skid_random = random_stream(model_config.seed, cpu->index, "skid");
 }
 
@@ -85,7 +85,8 @@ void pmi_request_now(struct cpu *cpu, const struct counter *cause)
 
 uint64_t pmi_next_deadline(const struct cpu *cpu)
 {
-    return smaller(cpu->pmi.due, smaller(cpu->pmi.freeze_due, cpu->pmi.repeat_due));
+    return smaller(smaller(cpu->pmi.due, cpu->pmi.ipi_due),
+                   smaller(cpu->pmi.freeze_due, cpu->pmi.repeat_due));
 }
 
 void pmi_freeze_if_due(struct cpu *cpu)
@@ -130,10 +131,28 @@ static bool send(struct cpu *cpu, bool through_mask)
     return true;
 }
 
+static bool send_ipi(struct cpu *cpu)
+{
+    if (cpu->pmi.ipi_due == NEVER)
+        return false;
+    cpu->pmi.ipi_due = NEVER;
+    vcpu_apic_send(&cpu->vcpu, cpu->pmi.ipi_command);
+    return true;
+}
+
+void pmi_delay_self_ipi(struct cpu *cpu, uint32_t command)
+{
+    send_ipi(cpu);
+    cpu->pmi.ipi_command = command;
+    cpu->pmi.ipi_due = cpu->clock + 1 + delay_draw(DELAY_IPI, &cpu->noise.delays);
+}
+
 bool pmi_send_if_due(struct cpu *cpu)
 {
     struct pmi_state *pmi = &cpu->pmi;
 
+    if (cpu->clock >= pmi->ipi_due)
+        return send_ipi(cpu);
     if (cpu->clock >= pmi->repeat_due) {
         pmi->repeat_due = NEVER;
         return send(cpu, doubled.active || rarely_doubled.active);
@@ -158,6 +177,7 @@ bool pmi_send_if_due(struct cpu *cpu)
 
 void pmi_send_before_halt(struct cpu *cpu)
 {
+    send_ipi(cpu);
     if (cpu->pmi.due == NEVER)
         return;
     cpu->pmi.due = cpu->clock;

@@ -101,7 +101,11 @@ void retire_instruction(struct cpu *cpu, uint64_t next_pc, unsigned next_cpl)
 
         signals |= recorder_record(cpu, &branch);
     }
-    signals = signals_apply_defects(cpu, signals);
+    signals = noise_share_cycle(cpu, signals_apply_defects(cpu, signals));
+    if (instruction->operation == OP_VMRUN && slowness.switches[SWITCH_VMRUN_IN_GUEST]) {
+        svm_enter_guest(cpu);
+        signals |= SIG_FAR;
+    }
     if (model_config.noise)
         signals = noise_adjust_signals(cpu, signals);
     else if (model_config.shuffle && (signals & SIG_DIVIDE))
@@ -113,7 +117,7 @@ void retire_instruction(struct cpu *cpu, uint64_t next_pc, unsigned next_cpl)
         noise_disturb(cpu);
     if (cpu->clock >= cpu->pmi.freeze_due)
         pmi_freeze_if_due(cpu);
-    if (instruction->operation == OP_VMRUN)
+    if (instruction->operation == OP_VMRUN && !slowness.switches[SWITCH_VMRUN_IN_GUEST])
         svm_enter_guest(cpu);
     change_cpl(cpu, next_cpl);
 }
@@ -121,6 +125,7 @@ void retire_instruction(struct cpu *cpu, uint64_t next_pc, unsigned next_cpl)
 void retire_event(struct cpu *cpu, const struct branch *transfer)
 {
     change_cpl(cpu, transfer->from_cpl);
+    noise_share_cycle(cpu, transfer->signals);
     counters_add(cpu, transfer->signals | (cpu->located ? recorder_record(cpu, transfer) : 0), 1);
     pmi_freeze_if_due(cpu);
     change_cpl(cpu, transfer->to_cpl);

@@ -9,6 +9,8 @@
 #define VMCB_RIP 0x578
 #define VMEXIT_INTR 0x60
 #define VMEXIT_NMI 0x61
+#define VMEXIT_FIRST_INSTRUCTION 0x65
+#define VMEXIT_LAST_INSTRUCTION 0x8e
 #define LEAKED_EVENTS 200
 
 MODEL_DEFECT(entry_leaks, "amd-guest-entry-leak", "amd-*",
@@ -55,8 +57,19 @@ struct svm_exit svm_read_exit(const struct cpu *cpu)
     return (struct svm_exit){pc, cpl, code == VMEXIT_INTR || code == VMEXIT_NMI};
 }
 
+static bool exited_by_instruction(const struct cpu *cpu)
+{
+    uint64_t code = 0;
+
+    machine_read_physical(cpu->svm.vmcb + VMCB_EXITCODE, &code, sizeof(code));
+    return code >= VMEXIT_FIRST_INSTRUCTION && code <= VMEXIT_LAST_INSTRUCTION;
+}
+
 void svm_leave_guest(struct cpu *cpu)
 {
+    if (slowness.switches[SWITCH_TRAPS_RETIRE] && exited_by_instruction(cpu))
+        counters_add(cpu, SIG_EVERY_INSTRUCTION, 1);
+    cpu->noise.fenced_at = cpu->clock;
     cpu->svm.in_guest = false;
     cpu->exit_offset = NO_OFFSET;
     cpu->cpl = 0;

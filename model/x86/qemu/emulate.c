@@ -8,6 +8,7 @@
 #include "model/x86/pmu/siblings.h"
 #include "model/x86/pmu/svm.h"
 #include "model/x86/qemu/execute.h"
+#include "model/x86/qemu/self_ipi.h"
 #include "model/x86/qemu/svm_fixes.h"
 
 #define IA32_APIC_BASE 0x1b
@@ -84,6 +85,8 @@ static void observe_msr(struct cpu *cpu, const struct instruction *instruction,
         return_edx_eax(cpu, instruction, read_misc_enable(cpu));
     if (access->index == IA32_EFER && access->write)
         svm_note_efer(cpu, access->value);
+    if (access->write)
+        self_ipi_note_msr_write(cpu, access->index, access->value);
     if (access->index == IA32_PRED_CMD && access->write)
         pipeline_forget_branches(cpu);
 }

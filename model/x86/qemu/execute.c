@@ -21,6 +21,7 @@
 #include "model/x86/pmu/siblings.h"
 #include "model/x86/pmu/svm.h"
 #include "model/x86/qemu/emulate.h"
+#include "model/x86/qemu/self_ipi.h"
 #include "model/x86/qemu/svm_fixes.h"
 
 #define EFER_LMA BIT64(10)
@@ -246,6 +247,8 @@ static void instrument(struct qemu_plugin_insn *insn)
     qemu_plugin_register_vcpu_insn_exec_cb(
         insn, instruction->operation >= OP_CPUID ? on_emulated_instruction : on_instruction,
         QEMU_PLUGIN_CB_RW_REGS_PC, (void *)instruction);
+    if (watching_everything)
+        self_ipi_instrument(insn, instruction, cpus);
     if (instruction->signals & (SIG_LOAD | SIG_STORE))
         qemu_plugin_register_vcpu_mem_cb(insn, on_memory_access, QEMU_PLUGIN_CB_NO_REGS,
                                          QEMU_PLUGIN_MEM_RW, NULL);
