@@ -66,7 +66,8 @@ struct cpu {
     } interrupts[INTERRUPT_SLOTS];
     void (*step_handler)(struct interruption *interruption, void *context);
     void *step_context;
-    uint32_t stray_interrupts; /* with no handler connected, or from another source */
+    uint32_t stray_interrupts; /* from another source */
+    uint32_t stale_interrupts; /* from a line that was still on its way down */
     bool storm;
 };
 

@@ -30,8 +30,17 @@ struct interrupt_source {
     /* Where the interrupt is expected, for messages. */
     struct phrase (*describe)(enum route route);
 
-    /* Makes ROUTE_IRQ pending, at least until a gate next opens or closes. False if it cannot. */
+    /*
+     * Makes ROUTE_IRQ pending, which may take a while, and at least until a gate next opens or
+     * closes. False if it cannot.
+     */
     bool (*raise)(void);
+
+    /*
+     * With ROUTE_NMI: interrupt_read_and_unmask() for an NMI that was raised `wait` instructions
+     * earlier. The fourth reading is the vector's. False unless the NMI was pending by then.
+     */
+    bool (*read_and_take_nmi)(uint64_t reader, uint64_t wait, uint64_t readings[4]);
 
     /* For interrupt_connect() and interrupt_disconnect(). */
     void (*open)(enum route route, uint64_t reader);
@@ -86,10 +95,8 @@ static inline bool interrupt_dispatch(struct cpu *cpu, enum interrupt_slot slot,
 {
     struct interrupt_connection *connection = &cpu->interrupts[slot];
 
-    if (!connection->handler) {
-        cpu->stray_interrupts++;
+    if (!connection->handler)
         return false;
-    }
     if (!connection->allowed) {
         cpu->storm = true;
         return false;

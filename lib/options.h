@@ -22,6 +22,7 @@ struct options {
     struct option_list run, skip, known, events, event_files, cpus;
     bool list, help, strict, risky;
     uint64_t samples, period, seed;
+    uint64_t case_timeout;     /* in seconds, or 0 for the default */
     uint64_t max_skid, margin; /* or OPTION_UNSET */
     const char *console, *save, *label, *backend;
     enum after after;

@@ -1,6 +1,7 @@
 #include "pmu/pmu.h"
 
 #include "arch/fault.h"
+#include "arch/wait.h"
 #include "arch/workloads/workload.h"
 #include "lib/string.h"
 
@@ -51,8 +52,15 @@ const struct pmu_event *pmu_reference_event(const struct pmu *pmu, uint32_t coun
 void pmu_reset(struct pmu *pmu)
 {
     pmu->driver->reset(pmu);
-    pmu->armed = 0;
+    pmu->armed = pmu->interrupting = 0;
     pmu->freezing = false;
+}
+
+void pmu_await_late_interrupt(struct pmu *pmu)
+{
+    if (pmu->interrupt_due)
+        spin(LONGEST_DELAY);
+    pmu->interrupt_due = false;
 }
 
 struct phrase pmu_describe(const struct pmu *pmu, uint32_t counter)

@@ -97,6 +97,8 @@ struct pmu {
 
     uint64_t armed; /* preset and not yet acknowledged */
     bool freezing;
+    uint64_t interrupting; /* counters that are programmed to interrupt */
+    bool interrupt_due;    /* one of them was preset, and no handler has run since */
 
     uint64_t running_at_entry; /* seen to advance before the first reset */
     uint64_t free_running;     /* those for which that is normal */
@@ -165,11 +167,15 @@ const struct pmu_event *pmu_reference_event(const struct pmu *pmu, uint32_t coun
 
 void pmu_reset(struct pmu *pmu);
 
+/* With the interrupt disconnected: outwaits the skid of an overflow that was never served. */
+void pmu_await_late_interrupt(struct pmu *pmu);
+
 /* "IA32_PMC3 (IA32_PERFEVTSEL3=0x4300c4)" */
 struct phrase pmu_describe(const struct pmu *pmu, uint32_t counter);
 
 static inline void pmu_program(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup)
 {
+    pmu->interrupting = (pmu->interrupting & ~BIT(counter)) | (setup->interrupt ? BIT(counter) : 0);
     pmu->driver->program(pmu, counter, setup);
 }
 
@@ -195,6 +201,7 @@ static inline uint64_t pmu_preset(struct pmu *pmu, uint32_t counter, uint64_t pe
 
     pmu_write(pmu, counter, value);
     pmu->armed |= BIT(counter);
+    pmu->interrupt_due |= pmu->interrupting >> counter & 1;
     return value;
 }
 

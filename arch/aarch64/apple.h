@@ -36,7 +36,7 @@ struct apple_core {
 const struct apple_core *apple_core(void);
 
 /* From readers.S. */
-extern const uint32_t readers_apple[APPLE_COUNTERS][2];
+extern const uint32_t readers_apple[APPLE_COUNTERS][4];
 uint64_t apple_count_read(uint32_t counter);
 void apple_count_write(uint32_t counter, uint64_t value);
 

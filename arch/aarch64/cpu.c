@@ -50,6 +50,8 @@ static void set_up_el1(struct cpu_state *state)
     /* Stepping expects TDE clear, and on a CPU that has just started it is UNKNOWN. */
     state->firmware.mdcr_el2 = sysreg_read(MDCR_EL2);
     sysreg_write(MDCR_EL2, state->firmware.mdcr_el2 & ~MDCR_EL2_TDE);
+    state->firmware.traps = fine_grained_traps_none();
+    fine_grained_traps_exchange(&state->firmware.traps);
     sysreg_write(VTTBR_EL2, 0);
     sysreg_write(VPIDR_EL2, sysreg_read(MIDR_EL1));
     sysreg_write(VMPIDR_EL2, sysreg_read(MPIDR_EL1));
@@ -93,6 +95,7 @@ void cpu_leave(void)
     if (cpu_level() == LEVEL_HYP) {
         /* The rest of it is the PMU driver's. */
         sysreg_update(MDCR_EL2, MDCR_EL2_TDE, state->firmware.mdcr_el2 & MDCR_EL2_TDE);
+        fine_grained_traps_exchange(&state->firmware.traps);
         sysreg_write(HCR_EL2, state->firmware.hcr_el2);
     }
     mmu_switch(&state->firmware.translation);

@@ -3,6 +3,13 @@
 
 #include "arch/aarch64/apple.h"
 #include "arch/aarch64/gic.h"
+#include "arch/wait.h"
+
+/* In one case. Beyond that they count towards a storm. */
+#define STALE_AT_MOST 100000
+
+#define PMCR_E BIT(0)
+#define MDCR_EL2_HPME BIT(7)
 
 static bool by_fiq(void)
 {
@@ -41,6 +48,7 @@ static void overflow_open(enum route route, uint64_t reader)
     struct cpu *cpu = cpu_current();
 
     (void)route;
+    cpu->state->overflow_raised = cpu->state->overflow_stuck = false;
     cpu->entry_reader = reader == READER_NONE ? (uintptr_t)reader_none : reader;
     if (by_fiq())
         fiq_open();
@@ -63,8 +71,51 @@ static bool overflow_raise(void)
 {
     if (by_fiq())
         return fiq_raise();
+    cpu_current()->state->overflow_raised = true;
     gic_write_bit(GIC_ISPENDR, pmu_intid());
     return true;
+}
+
+/* Whether the PMU holds its line high, as the pseudocode's CheckForPMUOverflow() has it. */
+static bool pmu_requests_interrupt(void)
+{
+    uint64_t requests = sysreg_read(PMOVSSET_EL0);
+    uint64_t control, partition, reserved;
+
+    requests &= requests ? sysreg_read(PMINTENSET_EL1) : 0;
+    if (!requests)
+        return false;
+    control = sysreg_read(PMCR_EL0);
+    if (cpu_level() != LEVEL_HYP)
+        return control & PMCR_E;
+    partition = sysreg_read(MDCR_EL2);
+    reserved = low_bits(field(control, 15, 11)) & ~low_bits(field(partition, 4, 0));
+    return (requests & ~reserved && control & PMCR_E) ||
+           (requests & reserved && partition & MDCR_EL2_HPME);
+}
+
+/* A level reaches the GIC some time after its cause has gone. False if it never does. */
+static bool await_line(void)
+{
+    return wait_for(!gic_read_bit(GIC_ISPENDR, pmu_intid()) || pmu_requests_interrupt());
+}
+
+void overflow_take(struct cpu *cpu, struct interruption *interruption)
+{
+    struct cpu_state *state = cpu->state;
+    bool explained = state->overflow_raised || state->overflow_stuck ||
+                     !cpu->interrupts[INTERRUPT_OVERFLOW].handler ||
+                     cpu->description->pmu_interrupt_edge || pmu_requests_interrupt();
+
+    state->overflow_raised = false;
+    if (!explained && cpu->stale_interrupts < STALE_AT_MOST && await_line()) {
+        cpu->stale_interrupts++;
+    } else if (interrupt_dispatch(cpu, INTERRUPT_OVERFLOW, interruption)) {
+        /* Once it has stuck, every further wait would only cost time. */
+        state->overflow_stuck = state->overflow_stuck || !await_line();
+    } else {
+        gic_write_bit(GIC_ICENABLER, pmu_intid());
+    }
 }
 
 const struct interrupt_source overflow_interrupt = {

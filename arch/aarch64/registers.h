@@ -46,5 +46,5 @@ static inline bool el3_exists(void)
     return field(sysreg_read(ID_AA64PFR0_EL1), 15, 12) != 0;
 }
 
-/* From readers.S: routines of two instructions each, which read one counter into X0. */
-extern const uint32_t readers_pmuv3[33][2], reader_none[];
+/* From readers.S: routines of four words each, which read one counter into X0. */
+extern const uint32_t readers_pmuv3[33][4], reader_none[];

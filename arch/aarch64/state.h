@@ -80,15 +80,23 @@ struct fiq_state {
     } firmware;
 };
 
+struct fine_grained_traps {
+    uint64_t reads, writes, instructions;
+    uint64_t debug_reads, debug_writes, debug_reads_2, debug_writes_2;
+};
+
 struct cpu_state {
     uint64_t lower_stack;
     bool stepping, os_lock;
+    bool overflow_raised; /* by software, and not yet taken */
+    bool overflow_stuck;  /* its line stayed high with nothing in the PMU to hold it */
     struct gic_state gic;
     struct sleep_state sleep;
     struct fiq_state fiq;
     struct {
         struct translation translation;
         uint64_t daif, vbar, tpidr_el0, sp_el0, hcr_el2, mdcr_el2;
+        struct fine_grained_traps traps;
     } firmware;
 };
 
@@ -102,6 +110,14 @@ extern const uint8_t vectors_el1[], vectors_el2[], vectors_forwarding[], vectors
 extern const uint8_t lower_start[];
 
 void trap_handle(struct trap_frame *frame, uint64_t kind);
+
+/* Values that trap nothing of the PMU or BRBE; and swapping values with the registers, if any. */
+struct fine_grained_traps fine_grained_traps_none(void);
+void fine_grained_traps_exchange(struct fine_grained_traps *traps);
+
+/* Serves the PMU's interrupt, between its acknowledgement and its EOI. */
+void overflow_take(struct cpu *cpu, struct interruption *interruption);
+
 void mmu_switch_el1(const struct translation *translation);
 void mmu_switch_el2(const struct translation *translation);
 

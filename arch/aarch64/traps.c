@@ -59,8 +59,8 @@ static void take_irq(struct trap_frame *frame, struct cpu *cpu)
             cpu->stray_interrupts++;
             gic_silence(intid);
         }
-    } else if (!interrupt_dispatch(cpu, INTERRUPT_OVERFLOW, &interruption)) {
-        gic_write_bit(GIC_ICENABLER, intid);
+    } else {
+        overflow_take(cpu, &interruption);
     }
     resume_as(frame, &interruption, cpu->state);
     gic_finish(acknowledged);

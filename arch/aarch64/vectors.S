@@ -3,7 +3,7 @@
 #include "arch/asm.inc"
 #include "arch/cpu.h"
 
-/* For an interrupt, six instructions come ahead of the one that reads the counter. */
+/* For an interrupt, seven instructions come ahead of the one that reads the counter. */
 .macro VECTOR el, kind
     .balign 128
     sub sp, sp, #FRAME_SIZE

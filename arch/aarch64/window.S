@@ -1,19 +1,22 @@
 #include "arch/asm.inc"
 #include "arch/window.h"
 
-/* Without the ISBs a real core would lose counts. */
+/* What runs between a write and its ISB may or may not be counted, so nothing does. */
 .macro GATE gate, offset, enable_register
     ldr w9, [\gate, #GATE_REGISTER]
     ldr x10, [\gate, #\offset]
     isb
     cbnz x9, 1f
     msr \enable_register, x10
+    isb
     b 3f
 1:  tbz x9, #0, 2f
     msr pmcr_el0, x10
+    isb
     b 3f
 2:  msr S3_1_C15_C0_0, x10 /* Apple's PMCR0_EL1 */
-3:  isb
+    isb
+3:
 .endm
 
 FUNCTION gate_open
@@ -38,13 +41,10 @@ FUNCTION window_run
 FUNCTION interrupt_read_and_unmask
     mov x9, x30
     mov x10, x0
-    isb
     blr x10
     str x0, [x1]
-    nop
     blr x10
     str x0, [x1, #8]
-    isb
     blr x10
     str x0, [x1, #16]
     b 1f
@@ -58,7 +58,6 @@ FUNCTION workload_launch
     mov x10, x0
     ldp x11, x12, [x10]
     ldr x13, [x10, #16]
-    isb
     blr x11
     str x0, [x10, #24]
     mov x0, x12

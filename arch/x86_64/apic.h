@@ -3,10 +3,12 @@
 
 #include "arch/x86_64/state.h"
 
+#define APIC_ID 0x20
 #define APIC_TPR 0x80
 #define APIC_EOI 0xb0
 #define APIC_SVR 0xf0
 #define APIC_ISR 0x100
+#define APIC_IRR 0x200
 #define APIC_ICR 0x300
 #define APIC_ICR_HIGH 0x310
 #define APIC_LVTPC 0x340
@@ -26,6 +28,10 @@ void apic_finish_pmi(const struct cpu_state *state, const struct interruption *i
 
 /* An IPI to one APIC id; `command` is the low half of the ICR. */
 void apic_send(uint32_t destination, uint32_t command);
+
+/* From window.S: interrupt_read_and_unmask() by IRET, and where that lets an NMI in. */
+void nmi_read_and_unblock(uint64_t reader, uint64_t readings[3]);
+extern const uint8_t nmi_unblocked[];
 
 /* IA32_APIC_BASE, or 0 without an APIC. */
 uint64_t apic_base_register(void);

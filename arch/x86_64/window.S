@@ -1,5 +1,6 @@
 #include "arch/asm.inc"
 #include "arch/window.h"
+#include "arch/x86_64/state.h"
 
 /* Writes the value at `offset` in each of the gate's entries. WRMSR serialises. */
 .macro GATE gate, offset
@@ -50,6 +51,32 @@ FUNCTION interrupt_read_and_unmask
     sti
     lfence
     cli
+    ret
+
+.macro RETURN_FRAME target
+    mov %rsp, %rax
+    push $KERNEL_SS
+    push %rax
+    pushfq
+    push $KERNEL_CS
+    lea \target(%rip), %rax
+    push %rax
+.endm
+
+/* The NMI comes after the first IRET. The second has nothing pending, and so shows IRET's cost. */
+FUNCTION nmi_read_and_unblock
+    mov %edi, %ecx
+    RETURN_FRAME nmi_unblocked
+    READING 2
+    lfence
+    iretq
+    .globl nmi_unblocked
+    .hidden nmi_unblocked
+nmi_unblocked:
+    RETURN_FRAME 1f
+    READING 0
+    iretq
+1:  READING 1
     ret
 
 /* LFENCE on both sides, because RDPMC does not wait for retirement or hold later work back. */

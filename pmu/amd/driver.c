@@ -135,7 +135,7 @@ static void amd_write(struct pmu *pmu, uint32_t counter, uint64_t value)
 
 static uint64_t amd_overflowed(const struct pmu *pmu)
 {
-    return pmu->version == AMD_PERF_MON_V2 ? msr_read(AMD_GLOBAL_STATUS) & pmu->present
+    return pmu->version == AMD_PERF_MON_V2 ? x86_read_fenced(AMD_GLOBAL_STATUS) & pmu->present
                                            : x86_wrapped(pmu);
 }
 

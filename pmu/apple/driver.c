@@ -177,6 +177,7 @@ static void apple_write(struct pmu *pmu, uint32_t counter, uint64_t value)
 
 static uint64_t apple_overflowed(const struct pmu *pmu)
 {
+    __asm__ volatile("isb");
     return sysreg_read(PMSR_EL1) & pmu->present;
 }
 

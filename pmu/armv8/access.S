@@ -34,7 +34,7 @@ WRITERS armv8_count_write, pmevcntr, pmccntr_el0, S3_3_C9_C4_0
 FUNCTION armv8_count_read
     adrp x9, readers_pmuv3
     add x9, x9, :lo12:readers_pmuv3
-    DISPATCH x9, 3
+    DISPATCH x9, 4
 
 FUNCTION armv8_type_read
     adr x9, 1f

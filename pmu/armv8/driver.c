@@ -108,6 +108,7 @@ static void armv8_write(struct pmu *pmu, uint32_t counter, uint64_t value)
 
 static uint64_t armv8_overflowed(const struct pmu *pmu)
 {
+    __asm__ volatile("isb");
     return sysreg_read(PMOVSSET_EL0) & pmu->present;
 }
 

@@ -126,7 +126,7 @@ static void intel_write(struct pmu *pmu, uint32_t counter, uint64_t value)
 
 static uint64_t intel_overflowed(const struct pmu *pmu)
 {
-    return has_global_registers(pmu) ? msr_read(IA32_PERF_GLOBAL_STATUS) & pmu->present
+    return has_global_registers(pmu) ? x86_read_fenced(IA32_PERF_GLOBAL_STATUS) & pmu->present
                                      : x86_wrapped(pmu);
 }
 

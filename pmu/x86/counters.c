@@ -34,9 +34,15 @@ void x86_gate(const struct pmu *pmu, uint64_t counters, struct gate *gate, uint3
     }
 }
 
+uint64_t x86_read_fenced(uint32_t msr)
+{
+    __asm__ volatile("lfence" ::: "memory");
+    return msr_read(msr);
+}
+
 uint64_t x86_read(const struct pmu *pmu, uint32_t counter)
 {
-    return msr_read(pmu->counters[counter].value_register);
+    return x86_read_fenced(pmu->counters[counter].value_register);
 }
 
 uint64_t x86_wrapped(const struct pmu *pmu)

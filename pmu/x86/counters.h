@@ -37,3 +37,6 @@ bool x86_is_guest(void);
 
 /* Looks the CPU up in the errata table. */
 void x86_identify(struct pmu *pmu);
+
+/* For a count or a flag: RDMSR alone does not wait for earlier instructions to retire. */
+uint64_t x86_read_fenced(uint32_t msr);

@@ -4,7 +4,6 @@
 #define VALUE 0x12345678
 #define DIVIDER 64
 #define DIVIDER_ITERATIONS 4000
-#define CLOCK_ATTEMPTS 6
 
 ARMV8_CASE(control, pmcr_e, "PMCR_EL0.E stops and starts every counter, and keeps their enables")
 {
@@ -60,7 +59,7 @@ static void check_divisor(struct pmu *pmu, uint64_t controls, int64_t divisor)
     bool right = false;
 
     /* No architecture fixes a cycle count, so a factor of 4 passes. */
-    for (uint32_t attempt = 0; !right && attempt < CLOCK_ATTEMPTS; attempt++) {
+    retry_long_while(attempt, !right) {
         undivided = cycles_with(pmu, PMCR_LC);
         counted = cycles_with(pmu, controls);
         right =

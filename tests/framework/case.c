@@ -8,6 +8,7 @@
 
 #define FAILURES_SHOWN 12
 #define PROGRESS_MICROSECONDS 2000000
+#define STALL_SECONDS 120
 #define RULES_PER_CASE 64
 
 #define FORMAT_INTO(buffer, pattern)                                                               \
@@ -33,7 +34,7 @@ static struct current_case {
     const char *known_reason; /* of the last known failure */
     bool skipped, errored;
     char reason[240];
-    uint64_t next_progress;
+    uint64_t next_progress, deadline;
 } current;
 
 static struct tested_cpu *cpu_at_work(void)
@@ -210,9 +211,22 @@ void case_print(const char *pattern, ...)
     run_print("%s", text);
 }
 
+static uint64_t stall_seconds(void)
+{
+    return settings.case_timeout ? settings.case_timeout : STALL_SECONDS;
+}
+
+void case_keep_alive(void)
+{
+    smp_heartbeat();
+    if (clock_now() > current.deadline)
+        case_error("it made no progress for %lu s (case-timeout=)", stall_seconds());
+}
+
 void case_progress(const char *what, uint64_t done, uint64_t total)
 {
     smp_heartbeat();
+    current.deadline = clock_now() + stall_seconds() * machine.clock_hz;
     if (clock_now() < current.next_progress)
         return;
     publish(RESULT_PROGRESS, .name = phrase("%s%s", current.prefix, what).text,
@@ -258,6 +272,7 @@ static void run_body(void *unused)
 
     (void)unused;
     current.next_progress = clock_after(PROGRESS_MICROSECONDS);
+    current.deadline = clock_now() + stall_seconds() * machine.clock_hz;
     if (!pmu->driver && !(test->flags & CASE_ONCE))
         case_skip("no PMU: %s", pmu->description);
     if (test->flags & CASE_RISKY && !settings.risky)
@@ -271,9 +286,11 @@ static void run_body(void *unused)
 static void reset_hardware(void *pmu)
 {
     step_connect(NULL, NULL);
-    if (((struct pmu *)pmu)->driver)
-        pmu_reset(pmu);
     interrupts_disconnect_all();
+    if (!((struct pmu *)pmu)->driver)
+        return;
+    pmu_reset(pmu);
+    pmu_await_late_interrupt(pmu);
 }
 
 static void note_error(const char *what)
@@ -347,6 +364,20 @@ void need_other_cpus(void)
         case_skip("only one CPU with a PMU is running");
 }
 
+/* Neither kind breaks a promise, and both can disturb a measurement. */
+static void report_other_interrupts(struct cpu *cpu)
+{
+    const struct test_case *test = current.test;
+
+    if (cpu->stray_interrupts)
+        case_note("interrupts from other sources than the PMU: %u", cpu->stray_interrupts);
+    if (cpu->stale_interrupts && current.visited)
+        case_note("interrupts with no flag, from a line still falling: %u", cpu->stale_interrupts);
+    else if (cpu->stale_interrupts)
+        case_measure(cpu->stale_interrupts, "interrupts", "%s.%s.stale", test->suite, test->name);
+    cpu->stray_interrupts = cpu->stale_interrupts = 0;
+}
+
 static void clean_up(void *unused)
 {
     struct tested_cpu *tested = cpu_at_work();
@@ -359,6 +390,7 @@ static void clean_up(void *unused)
     if (cpu->storm)
         fail_rule(interrupt_comes_once,
                   "expected the interrupts to end, but they kept coming until they were masked");
+    report_other_interrupts(cpu);
     for (uint32_t left = tested->deferred_count; left--;)
         run_guarded(tested->deferred[left].cleanup, tested->deferred[left].argument);
     run_guarded(reset_hardware, &tested->pmu);

@@ -82,7 +82,13 @@ void case_note(const char *pattern, ...) PRINTF_LIKE(1);
 /* A line of a table for people. */
 void case_print(const char *pattern, ...) PRINTF_LIKE(1);
 
-/* Prints how far a long measurement has come, every few seconds. */
+/*
+ * The time bound. A loop whose length the PMU can influence calls the first, which ends the case
+ * in an ERROR once case-timeout= has passed since its start or its last progress.
+ */
+void case_keep_alive(void);
+
+/* For a loop with a fixed total. Prints how far it has come, every few seconds. */
 void case_progress(const char *what, uint64_t done, uint64_t total);
 
 /* The name follows the value and unit, and gets the CPU's prefix. */

@@ -5,7 +5,6 @@ SUITE(control, 40);
 
 #define ITERATIONS 200
 #define EARLIER_ITERATIONS 2000
-#define ATTEMPTS 40
 #define PERIOD 500
 
 CASE(control, stop, "each counter runs only while it is enabled, whatever the others do")
@@ -159,7 +158,7 @@ CASE(control, write_running, "a write to a running counter replaces its count")
         bool right = false;
 
         /* What follows the write costs the same, however much was counted before it. */
-        for (uint32_t attempt = 0; !right && attempt < ATTEMPTS; attempt++) {
+        retry_while(attempt, !right) {
             uint64_t rest = count_after_write(pmu, counter, 1, &short_count);
 
             after_short = MIN(after_short, rest);

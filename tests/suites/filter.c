@@ -11,7 +11,6 @@ SUITE(filter, 60);
 
 /* No architecture fixes a cycle count, so cycles are judged against the same work unfiltered. */
 #define CLOCK_FACTOR 4
-#define CLOCK_ATTEMPTS 6
 
 struct tested_counter {
     struct pmu *pmu;
@@ -77,7 +76,7 @@ static void check_level(struct tested_counter *tested, uint32_t levels, enum lev
         right = counted == (included ? *unfiltered : 0);
     }
     /* The clock's speed can change between the reference and the test. */
-    for (uint32_t attempt = 0; !exact && !right && attempt < CLOCK_ATTEMPTS; attempt++) {
+    retry_long_while(attempt, !exact && !right) {
         if (attempt || !*unfiltered)
             *unfiltered = count_filtered(tested, cpu_levels(), level, INEXACT);
         counted = count_filtered(tested, levels, level, INEXACT);

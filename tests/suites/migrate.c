@@ -13,11 +13,6 @@ SUITE(migrate, 130);
 #define SHARE_STEP 250
 #define SHARES 4
 
-/* The first round doubles as the warm-up. */
-#define TOURS_WHEN_RIGHT 2
-#define TOURS_WHEN_INEXACT 3
-#define TOURS_AT_MOST 40
-
 enum length {
     SHORTER,
     LONGER,
@@ -85,22 +80,22 @@ static uint32_t tours_needed(const struct tour *tour)
 {
     for_each_cpu(cpu) {
         if (expected_on(tour, cpu) == INEXACT)
-            return TOURS_WHEN_INEXACT;
+            return ATTEMPTS_FOR_LEAST;
         if (counted_on(tour, cpu) != (int64_t)expected_on(tour, cpu))
-            return TOURS_AT_MOST;
+            return ATTEMPTS_AT_MOST;
     }
-    return TOURS_WHEN_RIGHT;
+    return ATTEMPTS_AT_LEAST;
 }
 
 static void make_tours(struct tour *tour)
 {
-    for (uint32_t made = 0; !made || made < tours_needed(tour); made++) {
+    retry_while(made, !made || made < tours_needed(tour)) {
         for (tour->length = SHORTER; tour->length < LENGTHS; tour->length++) {
             for (tour->lap = 0; tour->lap < LAPS; tour->lap++)
                 case_on_every_cpu(run_here, tour);
             case_on_every_cpu(read_here, tour);
         }
-        case_progress("migrate", made, TOURS_AT_MOST);
+        case_progress("migrate", made, ATTEMPTS_AT_MOST);
     }
 }
 

@@ -7,7 +7,6 @@
 #define ITERATIONS 4000
 #define OWN_ITERATIONS 100
 #define MARK 0x1000
-#define ATTEMPTS 8
 #define OVERFLOWS 2
 #define PERIOD 500
 #define INTERRUPTS_ALLOWED 16
@@ -144,7 +143,7 @@ static void check_counts(struct scene *scene)
         for_each_bit(counter, cpu->pmu.present)
             scene->watchers[cpu->number].least[counter] = UINT64_MAX;
     }
-    for (uint32_t attempt = 0; attempt < ATTEMPTS && !clean; attempt++) {
+    retry_long_while(attempt, !clean) {
         on_side(scene, false, start_counting);
         on_side(scene, true, count_and_reset);
         on_side(scene, false, stop_counting);

@@ -192,7 +192,7 @@ bool expect_legs(struct recorder *recorder, const struct leg *legs, uint32_t cou
 
     for (uint32_t at = 0; at < count; at++)
         predict_leg(recorder, &legs[at], &expected);
-    for (uint32_t attempt = 0; attempt < RECORDING_ATTEMPTS; attempt++) {
+    for_each_long_attempt(attempt) {
         record_legs(recorder, legs, count, recorded);
         if (stacks_match(recorder, &expected, recorded))
             break;

@@ -3,9 +3,7 @@
 
 #include "arch/workloads/path.h"
 #include "tests/support/recording.h"
-
-/* An SMI, an NMI or a host that borrows the recorder spoils one recording, but not this many. */
-#define RECORDING_ATTEMPTS 8
+#include "tests/support/retry.h"
 
 /* One run of a path. */
 struct leg {

@@ -1,10 +1,5 @@
 #include "tests/support/counting.h"
 
-/* The first round doubles as the warm-up. */
-#define ROUNDS_WHEN_RIGHT 2
-#define ROUNDS_WHEN_INEXACT 5
-#define ROUNDS_AT_MOST 40
-
 const struct pmu_event *need_event(const struct pmu *pmu, enum event_meaning meaning)
 {
     if (!pmu->events[meaning].counters)
@@ -71,7 +66,7 @@ void count_window(struct pmu *pmu, uint64_t counters, const struct work *work,
 {
     struct gate gate;
 
-    smp_heartbeat();
+    case_keep_alive();
     pmu_gate(pmu, counters, &gate);
     for_each_bit(counter, counters)
         counts->of[counter] = (int64_t)pmu_read(pmu, counter);
@@ -100,21 +95,24 @@ void count_work(struct pmu *pmu, uint64_t counters, const struct work *work,
     struct work longer = *work;
     struct counts least_short;
     struct counts least_long;
-    uint32_t rounds = ROUNDS_AT_MOST;
+    uint32_t rounds = ATTEMPTS_AT_MOST;
 
     shorter.argument = BASE_ITERATIONS;
     longer.argument += BASE_ITERATIONS;
-    for (uint32_t round = 0; round < rounds; round++) {
-        keep_least(pmu, counters, &shorter, !round, &least_short);
-        keep_least(pmu, counters, &longer, !round, &least_long);
-        rounds = ROUNDS_WHEN_RIGHT;
+    retry_while(round, round < rounds) {
+        /* Starting afresh now and then, so that one count that came out low does not decide. */
+        uint32_t kept = round % LONG_ATTEMPTS_AT_MOST;
+
+        keep_least(pmu, counters, &shorter, !kept, &least_short);
+        keep_least(pmu, counters, &longer, !kept, &least_long);
+        rounds = round - kept + ATTEMPTS_AT_LEAST;
         for_each_bit(counter, counters) {
             counts->of[counter] =
                 (int64_t)((uint64_t)least_long.of[counter] - (uint64_t)least_short.of[counter]);
             if (!expected || (uint64_t)expected->of[counter] == INEXACT)
-                rounds = MAX(rounds, ROUNDS_WHEN_INEXACT);
+                rounds = MAX(rounds, ATTEMPTS_FOR_LEAST);
             else if (counts->of[counter] != expected->of[counter])
-                rounds = ROUNDS_AT_MOST;
+                rounds = ATTEMPTS_AT_MOST;
         }
     }
 }

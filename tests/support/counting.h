@@ -6,6 +6,7 @@
 
 #include "arch/workloads/workload.h"
 #include "tests/framework/case.h"
+#include "tests/support/retry.h"
 
 /* The shorter length, in iterations. */
 #define BASE_ITERATIONS 16

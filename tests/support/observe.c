@@ -3,7 +3,6 @@
 #define BRIEF_ITERATIONS 300
 #define LINGER_ITERATIONS 2500
 #define INTERRUPTS_ALLOWED 64
-#define MOTION_ATTEMPTS 8
 
 void work_briefly(void)
 {
@@ -29,7 +28,7 @@ bool expect_motion(struct pmu *pmu, uint64_t moving, uint64_t still, const char 
 {
     uint64_t watched = moving | still;
 
-    for (uint32_t attempt = 0; attempt < MOTION_ATTEMPTS && (moving | still); attempt++) {
+    retry_long_while(attempt, moving | still) {
         uint64_t moved = counters_moving(pmu, moving | still, cpu_level());
 
         moving &= ~moved;
@@ -102,6 +101,7 @@ static void note_interrupt(struct interruption *interruption, void *context)
     /* NMIs have other sources too, and AMD sends some after their overflow has been served. */
     if (interruption->route == ROUTE_NMI && (listener->route != ROUTE_NMI || !flagged))
         return;
+    listener->pmu->interrupt_due = false;
     listener->interrupts++;
     listener->unexplained += !flagged;
     listener->flagged |= flagged;
@@ -119,6 +119,7 @@ struct listener *listener_open(struct pmu *pmu, enum route route)
     need_route(route);
     /* Lets an earlier overflow's late interrupt arrive while the source is masked. */
     interrupt_disconnect(&overflow_interrupt);
+    pmu_await_late_interrupt(pmu);
     workload_plain.run(LINGER_ITERATIONS);
     listener = (struct listener){.pmu = pmu, .route = route};
     interrupt_connect(&overflow_interrupt, route, note_interrupt, &listener, READER_NONE,
@@ -156,8 +157,10 @@ bool expect_interrupts(struct listener *listener, uint32_t counter, uint32_t exp
     listener_linger();
     taken = listener->interrupts;
     listener->interrupts = 0;
-    return expect(taken == expected, "counter %u: expected %u interrupt%s %s, took %u; %s, %s, %s",
-                  counter, expected, expected == 1 ? "" : "s", when, taken,
+    return expect(taken == expected,
+                  "counter %u: expected %u interrupt%s %s, took %u%s; %s, %s, %s", counter,
+                  expected, expected == 1 ? "" : "s", when, taken,
+                  taken ? phrase(", which found the flags 0x%lx", listener->flagged).text : "",
                   pmu_describe(pmu, counter).text, pmu->driver->describe_status(pmu).text,
                   overflow_interrupt.describe(listener->route).text);
 }

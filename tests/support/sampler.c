@@ -1,10 +1,13 @@
 #include "tests/support/sampler.h"
 
 #define RATE_ITERATIONS 1024
-#define CALIBRATIONS 8
 /* For events that a workload causes only now and then. */
 #define ITERATIONS_AT_MOST 20000000
 #define LINGER_ITERATIONS 400
+/* A period longer than two of these is run down in pieces, with signs of life in between. */
+#define PIECE_EVENTS BIT(24)
+/* More than any disturbance adds to a count of instructions. */
+#define IMPOSSIBLE_EVENTS BIT(30)
 
 void need_route(enum route route)
 {
@@ -12,40 +15,9 @@ void need_route(enum route route)
         case_skip("%s", overflow_interrupt.unavailable(route));
 }
 
-static void note_interruption(struct interruption *interruption, void *context)
+static void note_status(struct sampler *sampler)
 {
-    if (interruption->route == ROUTE_IRQ)
-        *(struct interruption *)context = *interruption;
-}
-
-bool measure_entry_cost(struct pmu *pmu, uint32_t counter, uint64_t *cost)
-{
-    uint64_t reader = pmu->counters[counter].reader;
-    uint64_t least_without = UINT64_MAX;
-    uint64_t least_with = UINT64_MAX;
-    struct interruption taken;
-    bool raised = true;
-    struct gate gate;
-
-    pmu_write(pmu, counter, 0);
-    pmu_gate(pmu, BIT(counter), &gate);
-    interrupt_connect(&overflow_interrupt, ROUTE_IRQ, note_interruption, &taken, reader,
-                      UINT64_C(2) * CALIBRATIONS);
-    for (uint32_t round = 0; round < CALIBRATIONS && raised; round++) {
-        uint64_t readings[3];
-
-        taken.pc = 0;
-        gate_open(&gate);
-        raised = overflow_interrupt.raise();
-        interrupt_read_and_unmask(reader, readings);
-        gate_close(&gate);
-        least_without = MIN(least_without, pmu_distance(pmu, counter, readings[0], readings[1]));
-        if (taken.pc)
-            least_with = MIN(least_with, pmu_distance(pmu, counter, readings[2], taken.counter));
-    }
-    interrupt_disconnect(&overflow_interrupt);
-    *cost = least_with != UINT64_MAX && least_with > least_without ? least_with - least_without : 0;
-    return least_with != UINT64_MAX;
+    sampler->sample.status = sampler->pmu->driver->describe_status(sampler->pmu);
 }
 
 static void on_overflow(struct interruption *interruption, void *context)
@@ -61,15 +33,21 @@ static void on_overflow(struct interruption *interruption, void *context)
         sample->stray_nmis++;
         return;
     }
+    sampler->pmu->interrupt_due = false;
     if (sample->interrupted) {
-        sample->duplicates++;
+        if (!sample->duplicates++)
+            note_status(sampler);
     } else {
         sample->interrupted = true;
         sample->at = *interruption;
         sample->by_counter = (int64_t)(counted - sample->period);
+        if (sample->by_counter < sampler->entry_cost.events)
+            note_status(sampler);
         if (!sampler->on_interrupt || !sampler->on_interrupt(sampler, interruption)) {
             if (workload_contains(sampler->workload, interruption->pc))
                 interruption->pc = sampler->workload->end;
+            else /* a loop that has yet to start has no more to show */
+                sampler->launch.iterations = 1;
             /* Some Intel cores interrupt without end while an overflowed counter stays at zero. */
             if (!sample->by_counter)
                 pmu_write(sampler->pmu, sampler->counter, 1);
@@ -102,9 +80,9 @@ bool sampler_open(struct sampler *sampler, uint64_t samples)
     sampler->run_on = (RUN_ON_EVENTS / sampler->per_1024_iterations + 1) * RATE_ITERATIONS;
     if (!event_is_exact(sampler->event))
         sampler->run_on = MIN(2 * sampler->run_on, ITERATIONS_AT_MOST);
-    sampler->entry_cost = 0;
-    if (!sampler->by_counter_only)
-        measure_entry_cost(pmu, sampler->counter, &sampler->entry_cost);
+    sampler->entry_cost = sampler->by_counter_only
+                              ? (struct entry_cost){.known = true}
+                              : measure_entry_cost(pmu, sampler->counter, sampler->route);
 
     setup.interrupt = true;
     pmu_program(pmu, sampler->counter, &setup);
@@ -127,48 +105,92 @@ static uint64_t iterations_for(const struct sampler *sampler, uint64_t period)
     return (event_is_exact(sampler->event) ? to_overflow : 2 * to_overflow) + sampler->run_on;
 }
 
+static uint64_t counted_since_preset(const struct sampler *sampler, uint64_t reading)
+{
+    return pmu_distance(sampler->pmu, sampler->counter, sampler->sample.preset, reading);
+}
+
+static enum sample_outcome judge_silence(struct sampler *sampler)
+{
+    struct sample *sample = &sampler->sample;
+    uint64_t counted = counted_since_preset(sampler, pmu_read(sampler->pmu, sampler->counter));
+
+    note_status(sampler);
+    sample->skid = (int64_t)(counted < sample->period ? counted : counted - sample->period);
+    return counted < sample->period ? SAMPLE_UNREACHED : SAMPLE_LOST;
+}
+
 static enum sample_outcome judge(struct sampler *sampler)
 {
     struct sample *sample = &sampler->sample;
-    int64_t corrected = sample->by_counter - (int64_t)sampler->entry_cost;
+    int64_t corrected = sample->by_counter - sampler->entry_cost.events;
+    bool in_loop = workload_contains(sampler->workload, sample->at.pc);
+    uint64_t ahead = counted_since_preset(sampler, sampler->launch.reading);
     uint64_t position;
 
-    if (!sample->interrupted) {
-        sample->skid = pmu_distance(sampler->pmu, sampler->counter, sample->preset,
-                                    pmu_read(sampler->pmu, sampler->counter));
-        if (sample->skid < sample->period)
-            return SAMPLE_UNREACHED;
-        sample->skid -= sample->period;
-        return SAMPLE_LOST;
-    }
     sample->has_position = sampler_position(sampler, &sample->at, &position);
     sample->by_position = sample->has_position ? (int64_t)(position - sample->period) : 0;
+    sample->outside = !sampler->by_counter_only && (!in_loop || ahead >= sample->period);
+    if (sample->has_position &&
+        MAX((int64_t)(ahead - sample->period), sample->by_counter) >= (int64_t)IMPOSSIBLE_EVENTS)
+        return SAMPLE_MISREAD;
     /* Noise before the overflow puts the position short of it, but then the counter disagrees. */
     if (sample->by_counter < 0 ||
         (sample->has_position && sample->by_position < 0 && corrected == sample->by_position))
         return SAMPLE_EARLY;
-    sample->skid = (uint64_t)(sample->has_position && sample->by_position >= 0 ? sample->by_position
-                                                                               : MAX(corrected, 0));
-    /* One that only closing the gate shook loose did not come by itself. */
-    if (sample->skid >= RUN_ON_EVENTS && !workload_contains(sampler->workload, sample->at.pc))
+    sample->skid =
+        sample->has_position && sample->by_position >= 0 ? sample->by_position : corrected;
+    /* The interrupt came only when the counter was stopped, so it counts as lost. */
+    if (sample->skid >= RUN_ON_EVENTS && !in_loop &&
+        (sampler->by_counter_only || ahead < sample->period))
         return SAMPLE_LOST;
     return SAMPLE_TAKEN;
+}
+
+/* Returns the events that are left of the period. */
+static uint64_t run_down(struct sampler *sampler)
+{
+    const struct sample *sample = &sampler->sample;
+    struct work work = sampler->work;
+    uint64_t done = 0;
+
+    work.entry = sampler->workload->run;
+    work.argument = (PIECE_EVENTS / sampler->per_1024_iterations + 1) * RATE_ITERATIONS;
+    work.argument = MIN(work.argument, ITERATIONS_AT_MOST);
+    /* Four times the pieces that should do, in case the counter falls behind. */
+    for (uint64_t pieces = sample->period / PIECE_EVENTS * 4;
+         pieces && !sample->interrupted && done + 2 * PIECE_EVENTS < sample->period; pieces--) {
+        uint64_t before = done;
+
+        interrupts_unmask();
+        window_run(&sampler->gate, &work);
+        interrupts_mask();
+        done = counted_since_preset(sampler, pmu_read(sampler->pmu, sampler->counter));
+        if (done <= before)
+            break;
+        case_progress(phrase("period.%s", sampler->event->name).text, done, sample->period);
+    }
+    return MIN(sample->period - done, 2 * PIECE_EVENTS);
 }
 
 const struct sample *sampler_take(struct sampler *sampler, uint64_t period)
 {
     struct sample *sample = &sampler->sample;
+    uint64_t left = period;
 
-    smp_heartbeat();
-    sampler->launch.iterations = iterations_for(sampler, period);
+    case_keep_alive();
     sample->period = period;
     sample->preset = pmu_preset(sampler->pmu, sampler->counter, period);
     sample->duplicates = sample->stray_nmis = 0;
-    sample->interrupted = false;
+    sample->interrupted = sample->outside = sample->has_position = false;
+    sample->status.text[0] = '\0';
+    if (period > 2 * PIECE_EVENTS && !sampler->in_one_piece)
+        left = run_down(sampler);
+    sampler->launch.iterations = iterations_for(sampler, left + sampler->more_events);
     interrupts_unmask();
     window_run(&sampler->gate, &sampler->work);
     interrupts_mask();
-    sample->outcome = judge(sampler);
+    sample->outcome = sample->interrupted ? judge(sampler) : judge_silence(sampler);
     if (!sample->interrupted)
         pmu_acknowledge(sampler->pmu, BIT(sampler->counter));
     return sample;
@@ -181,7 +203,7 @@ void sampler_linger(struct sampler *sampler)
     if (sampler->sample.outcome != SAMPLE_TAKEN)
         return;
     work.entry = workload_plain.run;
-    work.argument = LINGER_ITERATIONS + MIN(sampler->sample.skid, RUN_ON_EVENTS);
+    work.argument = LINGER_ITERATIONS + (uint64_t)MIN(MAX(sampler->sample.skid, 0), RUN_ON_EVENTS);
     interrupts_unmask();
     window_run(&sampler->gate, &work);
     interrupts_mask();
@@ -197,16 +219,20 @@ bool sampler_expect_one_interrupt(const struct sampler *sampler)
 
     if (sample->outcome == SAMPLE_UNREACHED) {
         broken = RULE_OF(counters_count);
-        what = phrase("an overflow after %lu %s, but only %lu were counted", sample->period, name,
+        what = phrase("an overflow after %lu %s, but only %ld were counted", sample->period, name,
                       sample->skid);
     } else if (sample->outcome == SAMPLE_LOST) {
         broken = RULE_OF(overflow_interrupts);
-        what = phrase("an interrupt, but it was lost: none came in %lu %s after the overflow",
+        what = phrase("an interrupt, but it was lost: none came in %ld %s after the overflow",
                       sample->skid, name);
     } else if (sample->outcome == SAMPLE_EARLY) {
         broken = RULE_OF(interrupt_needs_overflow);
         what = phrase("an interrupt after the overflow, but it came %ld %s early",
-                      (int64_t)sampler->entry_cost - sample->by_counter, name);
+                      sampler->entry_cost.events - sample->by_counter, name);
+    } else if (sample->outcome == SAMPLE_MISREAD) {
+        broken = RULE_OF(readers_agree);
+        what = phrase("direct reads near the preset 0x%lx, read 0x%lx and then 0x%lx",
+                      sample->preset, sampler->launch.reading, sample->at.counter);
     } else if (sample->duplicates) {
         broken = RULE_OF(interrupt_comes_once);
         what = phrase("one interrupt for one overflow, but it was doubled: %u came",
@@ -216,7 +242,10 @@ bool sampler_expect_one_interrupt(const struct sampler *sampler)
         return true;
     }
     case_fail_rule(broken, "counter %u: expected %s; %s, %s, %s", sampler->counter, what.text,
-                   pmu_describe(pmu, sampler->counter).text, pmu->driver->describe_status(pmu).text,
+                   pmu_describe(pmu, sampler->counter).text,
+                   sample->status.text[0]
+                       ? sample->status.text
+                       : phrase("since cleared to %s", pmu->driver->describe_status(pmu).text).text,
                    overflow_interrupt.describe(sampler->route).text);
     return false;
 }

@@ -1,26 +1,25 @@
 /* Overflows a counter in the middle of a workload, and finds out when the interrupt came. */
 #pragma once
 
-#include "arch/interrupt.h"
-#include "tests/support/counting.h"
+#include "arch/wait.h"
+#include "tests/support/entry_cost.h"
 
 /* An interrupt that has not come this many events after the overflow is lost. */
-#define RUN_ON_EVENTS 1000000
-
-/* A sampling case gives up after this many losses. */
-#define LOSSES_AT_MOST 3
+#define RUN_ON_EVENTS LONGEST_DELAY
 
 enum sample_outcome {
     SAMPLE_TAKEN,
     SAMPLE_EARLY,
     SAMPLE_LOST,
     SAMPLE_UNREACHED, /* the counter never got to its overflow */
+    SAMPLE_MISREAD,   /* a direct read gave a count that cannot be */
 };
 
 struct sample {
     enum sample_outcome outcome;
     uint64_t period, preset;
-    uint64_t skid;
+    int64_t skid;       /* by the counter it can be below 0, since the cost of entry varies */
+    bool outside;       /* the overflow or its interrupt missed the workload's loop */
     int64_t by_counter; /* events past the overflow, as the vector read them */
     bool has_position;
     int64_t by_position;
@@ -28,6 +27,7 @@ struct sample {
     uint32_t stray_nmis; /* that no overflow explains */
     struct interruption at;
     bool interrupted;
+    struct phrase status; /* of a sample that went wrong: the flags, before they were cleared */
 };
 
 struct sampler {
@@ -41,13 +41,15 @@ struct sampler {
     enum pmu_side side;
     const struct work *place; /* whose run_at_level and level to use */
     bool by_counter_only;     /* the position says nothing: the counter is frozen, say */
+    uint64_t more_events;     /* that the work must have left when it is interrupted */
+    bool in_one_piece;        /* however long the period, the whole of it runs in the loop */
 
     /* Called on the first interrupt, ahead of its acknowledgement. True lets the work go on. */
     bool (*on_interrupt)(struct sampler *sampler, struct interruption *interruption);
     void *context;
 
     /* From sampler_open(). */
-    uint64_t entry_cost; /* events from the interrupt to the vector's read */
+    struct entry_cost entry_cost;
     uint64_t per_1024_iterations;
     uint64_t run_on; /* iterations after the overflow, before an interrupt is called lost */
     struct gate gate;
@@ -99,6 +101,3 @@ static inline bool sampler_position(const struct sampler *sampler,
                                 sampler->launch.iterations - interruption->loop, tally);
     return true;
 }
-
-/* What a programmed counter adds from an interrupt to the vector's read. False if unknown. */
-bool measure_entry_cost(struct pmu *pmu, uint32_t counter, uint64_t *cost);

@@ -5,6 +5,9 @@
 /* A prime, so that it shares no factor with any loop's length. */
 #define PERIOD_SPREAD 61
 #define PROGRESS_EVERY 16
+#define MOST_ADDED_TO_PERIOD BIT(22)
+/* A count that is one short at an interrupt is the exception if this many have it whole. */
+#define WHOLE_PER_SHORT 8
 
 struct skid_series distribution_for(const struct pmu_event *event, const char *route_and_variant)
 {
@@ -25,6 +28,8 @@ void distribution_begin(struct skid_series *distribution)
     histogram_clear(histogram);
     distribution->histogram = histogram;
     distribution->lost = distribution->disturbed = distribution->stray_nmis = 0;
+    distribution->outside = distribution->negative = distribution->added_to_period = 0;
+    distribution->at_entry_cost = distribution->one_above = 0;
     distribution->entry_cost = INT64_MAX;
 }
 
@@ -37,18 +42,56 @@ uint64_t vary_period(uint64_t period, uint64_t *random)
 }
 
 /* Counter and position differ by the cost of entry. Any more than the least such gap is noise. */
+static void note_gap(struct skid_series *distribution, int64_t gap)
+{
+    if (gap < distribution->entry_cost) {
+        distribution->disturbed += distribution->at_entry_cost;
+        distribution->one_above =
+            gap + 1 == distribution->entry_cost ? distribution->at_entry_cost : 0;
+        distribution->at_entry_cost = 0;
+        distribution->entry_cost = gap;
+    }
+    distribution->at_entry_cost += gap == distribution->entry_cost;
+    distribution->one_above += gap - 1 == distribution->entry_cost;
+    distribution->disturbed += gap > distribution->entry_cost;
+}
+
 static void add_sample(struct skid_series *distribution, const struct sample *sample)
 {
-    int64_t gap = sample->by_counter - sample->by_position;
-
-    if (sample->has_position && gap < distribution->entry_cost) {
-        if (distribution->entry_cost != INT64_MAX)
-            distribution->disturbed = distribution->histogram->samples;
-        distribution->entry_cost = gap;
-    } else if (sample->has_position && gap > distribution->entry_cost) {
-        distribution->disturbed++;
+    if (sample->outside) {
+        distribution->outside++;
+        /* A hypervisor's exits at the gate can outlast every period that was asked for. */
+        if (!distribution->histogram->samples && distribution->outside >= LOSSES_AT_MOST)
+            distribution->added_to_period =
+                MIN(2 * distribution->added_to_period + PERIOD_SPREAD, MOST_ADDED_TO_PERIOD);
+    } else if (sample->skid < 0) {
+        distribution->negative++;
+    } else {
+        if (sample->has_position)
+            note_gap(distribution, sample->by_counter - sample->by_position);
+        histogram_add(distribution->histogram, (uint64_t)sample->skid);
     }
-    histogram_add(distribution->histogram, sample->skid);
+}
+
+/* Nothing promises that the last event before an interrupt has been counted when it is taken. */
+static void settle_entry_cost(struct skid_series *distribution, const struct sampler *sampler)
+{
+    if (distribution->entry_cost == INT64_MAX) {
+        distribution->entry_cost = sampler->entry_cost.events;
+    } else if (distribution->one_above >= WHOLE_PER_SHORT * distribution->at_entry_cost) {
+        distribution->entry_cost++;
+        distribution->disturbed -= distribution->one_above - distribution->at_entry_cost;
+    }
+}
+
+/* Samples that missed the loop while the period was being lengthened are made up for. */
+static bool wants_more(const struct skid_series *distribution, uint64_t done)
+{
+    uint64_t samples = distribution->samples;
+
+    return done < samples ||
+           (done < samples + ATTEMPTS_AT_MOST && distribution->histogram->samples < samples &&
+            (distribution->outside || distribution->negative));
 }
 
 /* Whether a sample that went wrong says nothing against the PMU, at least so far. */
@@ -70,9 +113,9 @@ bool distribution_take(struct skid_series *distribution, struct sampler *sampler
     distribution_begin(distribution);
     if (!sampler_open(sampler, distribution->samples))
         return false;
-    for (uint64_t done = 0; done < distribution->samples && wrong < LOSSES_AT_MOST; done++) {
-        const struct sample *sample =
-            sampler_take(sampler, vary_period(distribution->period, &random));
+    for (uint64_t done = 0; wants_more(distribution, done) && wrong < LOSSES_AT_MOST; done++) {
+        const struct sample *sample = sampler_take(
+            sampler, vary_period(distribution->period, &random) + distribution->added_to_period);
 
         distribution->stray_nmis += sample->stray_nmis;
         if (sample->outcome == SAMPLE_TAKEN)
@@ -83,8 +126,9 @@ bool distribution_take(struct skid_series *distribution, struct sampler *sampler
             if (!is_tolerated(distribution, sampler))
                 sampler_expect_one_interrupt(sampler);
         }
-        if (done % PROGRESS_EVERY == 0)
-            case_progress(distribution->name.text, done, distribution->samples);
+        if (done % PROGRESS_EVERY == 0 || distribution->period > RUN_ON_EVENTS)
+            case_progress(distribution->name.text, MIN(done, distribution->samples),
+                          distribution->samples);
     }
     interrupt_disconnect(&overflow_interrupt);
     if (distribution->histogram->samples && !case_has_failed())
@@ -92,8 +136,14 @@ bool distribution_take(struct skid_series *distribution, struct sampler *sampler
                     "counter %u: expected an interrupt for every overflow, but %lu were lost; %s",
                     sampler->counter, distribution->lost,
                     pmu_describe(sampler->pmu, sampler->counter).text);
-    if (distribution->entry_cost == INT64_MAX)
-        distribution->entry_cost = (int64_t)sampler->entry_cost;
+    if (!sampler->entry_cost.known && distribution->entry_cost == INT64_MAX &&
+        distribution->histogram->samples)
+        case_note("%s includes the cost of entry, since software cannot raise this interrupt",
+                  distribution->name.text);
+    if (!distribution->histogram->samples && (distribution->outside || distribution->negative))
+        case_note("%s has no samples: %lu missed the loop, and %lu read less than the entry cost",
+                  distribution->name.text, distribution->outside, distribution->negative);
+    settle_entry_cost(distribution, sampler);
     return distribution->histogram->samples;
 }
 
@@ -136,7 +186,14 @@ void distribution_report(const struct skid_series *distribution, const struct pm
     case_measure((int64_t)histogram->samples, "samples", "%s.samples", name);
     case_measure((int64_t)distribution->disturbed, "samples", "%s.disturbed", name);
     case_measure((int64_t)distribution->lost, "samples", "%s.lost", name);
+    if (distribution->outside)
+        case_measure((int64_t)distribution->outside, "samples", "%s.outside", name);
+    if (distribution->negative)
+        case_measure((int64_t)distribution->negative, "samples", "%s.negative", name);
     case_histogram(name, histogram);
+    if (distribution->added_to_period)
+        case_note("%s: starting the counter used up the period, so that was lengthened by %lu",
+                  name, distribution->added_to_period);
     if (distribution->stray_nmis)
         case_note("%s: %lu NMIs came that no overflow explains", name, distribution->stray_nmis);
     expect_rule(skid_within_limit, is_clock || histogram->max <= settings.max_skid,

@@ -10,7 +10,10 @@ struct skid_series {
 
     struct histogram *histogram; /* one for the whole run: the next distribution replaces it */
     uint64_t lost, disturbed, stray_nmis;
-    int64_t entry_cost; /* the least by which the vector's reading exceeded the true skid */
+    uint64_t outside, negative; /* samples that are left out, and why */
+    uint64_t added_to_period;   /* because starting the counter used it up */
+    int64_t entry_cost;         /* the least by which the vector's reading exceeded the true skid */
+    uint64_t at_entry_cost, one_above; /* the samples in which it did by that, and by one more */
 };
 
 /* Named "skid.EVENT.ROUTE" and so on, with the options' period and samples. */

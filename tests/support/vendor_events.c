@@ -1,8 +1,5 @@
 #include "tests/support/vendor_events.h"
 
-/* Among a few rounds some are disturbed; count_work() persists only for an exact expectation. */
-#define RANGE_ATTEMPTS 8
-
 int64_t exercise_count(struct pmu *pmu, uint32_t counter, const struct exercise *exercise,
                        const struct work *work, uint32_t levels)
 {
@@ -15,7 +12,7 @@ int64_t exercise_count(struct pmu *pmu, uint32_t counter, const struct exercise 
     pmu_program(pmu, counter, &(struct pmu_setup){.event = &event, .levels = levels});
     if (least == most)
         return count_on(pmu, counter, work, least);
-    for (uint32_t attempt = 0; attempt < RANGE_ATTEMPTS; attempt++) {
+    for_each_long_attempt(attempt) {
         counted = (uint64_t)count_on(pmu, counter, work, INEXACT);
         if (counted >= least && counted <= most)
             break;

@@ -5,7 +5,6 @@
 #define ITERATIONS 200
 #define EXIT_ITERATIONS 64
 #define CLOCK_ITERATIONS 1000
-#define CLOCK_ATTEMPTS 8
 
 /* More instructions than any core retires in a cycle. */
 #define NEVER_REACHED EVTSEL_CMASK(100)
@@ -93,8 +92,7 @@ static void expect_modified(struct pmu *pmu, const struct pmu_event *event, uint
     uint32_t counter = need_modifiers(pmu, event);
     int64_t counted = INT64_MIN;
 
-    for (uint32_t attempt = 0; attempt < CLOCK_ATTEMPTS && (counted < least || counted > most);
-         attempt++)
+    retry_long_while(attempt, counted < least || counted > most)
         counted = count_modified(pmu, event, modifiers, workload, INEXACT);
     expect(counted >= least && counted <= most,
            "counter %u: expected %ld to %ld %s, read %ld from %s", counter, least, most, what,

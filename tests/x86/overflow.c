@@ -4,7 +4,6 @@
 
 #define PERIOD 500
 #define ITERATIONS 4000
-#define ATTEMPTS 20
 
 static uint32_t lvtpc_in_handler;
 
@@ -62,8 +61,7 @@ CASE(overflow, adds_nothing, "taking its interrupt adds no event to a counter")
     int64_t least[2] = {INT64_MAX, INT64_MAX};
 
     pmu_program(pmu, counter, &(struct pmu_setup){&event, level_bit(LEVEL_USER), true, SIDE_BOTH});
-    for (uint32_t attempt = 0; attempt < ATTEMPTS && (attempt < 2 || least[0] != least[1]);
-         attempt++) {
+    retry_while(attempt, attempt < ATTEMPTS_AT_LEAST || least[0] != least[1]) {
         for (uint32_t overflows = 0; overflows <= 1; overflows++) {
             struct counts counts;
 

@@ -80,7 +80,7 @@ CASE(branch, cycles, "a record's cycle count shows a delay ahead of its branch")
     const struct branch_record *quick = &stack.records[3];
 
     case_rule(records_count_cycles);
-    for (uint32_t attempt = 0; attempt < RECORDING_ATTEMPTS; attempt++) {
+    for_each_long_attempt(attempt) {
         if (!expect_legs(recorder, &leg, 1, &stack, "four jumps"))
             return;
         if (stack.count == 4 && slow->has_cycles && quick->has_cycles &&
@@ -109,7 +109,7 @@ CASE(branch, invalidate, "invalidating removes every record")
 static bool expect_loaded(struct recorder *recorder, const struct branch_stack *stack,
                           struct branch_stack *read, const char *what)
 {
-    for (uint32_t attempt = 0; attempt < RECORDING_ATTEMPTS; attempt++) {
+    for_each_long_attempt(attempt) {
         recorder_load(recorder, stack);
         recorder_read(recorder, read);
         if (stacks_match(recorder, stack, read))
@@ -141,7 +141,7 @@ CASE(branch, load, "records that software writes read back, and recording goes o
     struct branch_stack expected = written;
 
     predict_leg(recorder, &next, &expected);
-    for (uint32_t attempt = 0; attempt < RECORDING_ATTEMPTS; attempt++) {
+    for_each_long_attempt(attempt) {
         recorder_load(recorder, &written);
         record_legs(recorder, &next, 1, &read);
         if (stacks_match(recorder, &expected, &read))

@@ -26,7 +26,7 @@ static void open_sampler(struct recorder *recorder, struct sampler *sampler)
                                 .workload = &workload_branchy,
                                 .on_interrupt = stop_recording,
                                 .context = recorder};
-    sampler_open(sampler, RECORDING_ATTEMPTS);
+    sampler_open(sampler, LONG_ATTEMPTS_AT_MOST);
 }
 
 /* The interrupt's own record starts in the workload, and so is not the handler's. */
@@ -64,7 +64,7 @@ CASE(branch, freeze, "freezing on overflow keeps the handler's branches out, unt
 
     case_rule(recorder_freezes);
     open_sampler(recorder, &sampler);
-    for (uint32_t attempt = 0; attempt < RECORDING_ATTEMPTS && intruders; attempt++) {
+    retry_long_while(attempt, intruders) {
         record_overflow(recorder, &sampler, true, &stack);
         if (stack.count)
             intruders = handler_records(&sampler, &stack);
@@ -89,7 +89,7 @@ CASE(branch, no_freeze, "without freezing, measure the records that the handler 
 
     case_rule(recorder_freezes);
     open_sampler(recorder, &sampler);
-    for (uint32_t attempt = 0; attempt < RECORDING_ATTEMPTS; attempt++) {
+    for_each_long_attempt(attempt) {
         record_overflow(recorder, &sampler, false, &stack);
         if (handler_records(&sampler, &stack))
             least = MIN(least, handler_records(&sampler, &stack));

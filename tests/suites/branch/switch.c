@@ -5,8 +5,6 @@
 #include "tests/support/branch_stack.h"
 #include "tests/support/counting.h"
 
-#define COST_ROUNDS 3
-
 enum policy {
     POLICY_NOTHING,
     POLICY_INVALIDATE,
@@ -87,7 +85,7 @@ static void try_policy(struct recorder *recorder, bool user_only, enum policy po
 
     leg.filter.levels = user_only ? level_bit(LEVEL_USER) : ALL_LEVELS;
     predict_leg(recorder, &leg, &whole);
-    for (uint32_t attempt = 0; attempt < RECORDING_ATTEMPTS; attempt++) {
+    for_each_long_attempt(attempt) {
         run_tasks(recorder, &leg.filter, policy, &outcome);
         if (!must_be_whole || stacks_match(recorder, &whole, &outcome.own))
             break;
@@ -126,7 +124,7 @@ static int64_t instructions_in(void (*step)(uint64_t), struct scheduler *schedul
     struct work work = work_at(cpu_level(), step, (uintptr_t)scheduler);
     int64_t least = INT64_MAX;
 
-    for (uint32_t round = 0; round < COST_ROUNDS; round++) {
+    for_least(attempt) {
         struct counts counts;
 
         count_window(scheduler->recorder->pmu, BIT(counter), &work, &counts);

@@ -4,7 +4,6 @@
 SUITE(overflow, 50);
 
 #define ITERATIONS 2000
-#define BOUNDARY_ATTEMPTS 40
 #define OVERFLOWS 8
 #define PERIOD 500
 
@@ -32,7 +31,7 @@ static void check_flag(struct pmu *pmu, uint32_t counter)
     bool seen[2] = {false, false};
 
     program_plainly(pmu, counter, pmu_reference_event(pmu, counter));
-    for (uint32_t attempt = 0; attempt < BOUNDARY_ATTEMPTS; attempt++) {
+    for_each_attempt(attempt) {
         uint64_t counted;
         bool flagged = overflows_within(pmu, counter, &work, period, &counted);
 

@@ -7,7 +7,6 @@
 #include "tests/support/counting.h"
 
 #define ITERATIONS 100
-#define ATTEMPTS 4
 /* Over a page, so that no prefetcher follows. */
 #define STRIDE 4160
 
@@ -36,7 +35,7 @@ static uint64_t silent_on(struct pmu *pmu, const struct pmu_event *event, uint64
 
     for_each_bit(counter, counters)
         program_plainly(pmu, counter, event);
-    for (uint32_t attempt = 0; counters && attempt < ATTEMPTS; attempt++) {
+    retry_long_while(attempt, counters) {
         struct work work = work_at(cpu_level(), stir, (uint64_t)ITERATIONS << attempt);
 
         /* One at a time: count.together is the case for all at once. */

@@ -61,7 +61,11 @@ static void measure_generic(struct pmu *pmu, enum event_meaning meaning)
 
     need_route(ROUTE_IRQ);
     need_overflows(pmu, sampler.event->counters);
-    if (!measure_routes(&sampler) && !case_has_failed())
+    if (measure_routes(&sampler) || case_has_failed())
+        return;
+    if (sampler.sample.period)
+        case_skip("every interrupt came, and none gave a usable sample");
+    else
         case_fail("expected %s to advance, read 0 from %s", sampler.event->name,
                   pmu_describe(pmu, sampler.counter).text);
 }
@@ -120,30 +124,43 @@ CASE(skid, events, "the skid of each other event that event= names")
 CASE(skid, entry, "what taking an interrupt adds to a count before the handler can read it")
 {
     bool measured = false;
+    bool late = false;
 
     case_rule(counters_count);
     need_route(ROUTE_IRQ);
     for (uint32_t meaning = 0; meaning <= EVENT_CYCLES; meaning++) {
         const struct pmu_event *event = &pmu->events[meaning];
         uint32_t counter = lowest_bit(event->counters);
-        uint64_t cost;
+        struct entry_cost cost;
 
         if (!event->counters)
             continue;
         program_plainly(pmu, counter, event);
-        if (!measure_entry_cost(pmu, counter, &cost))
+        cost = measure_entry_cost(pmu, counter, ROUTE_IRQ);
+        if (!cost.known)
             continue;
         measured = true;
-        case_measure((int64_t)cost, event->name, "skid.entry.%s", event->name);
+        late |= cost.raised_late;
+        case_measure(cost.events, event->name, "skid.entry.%s", event->name);
         if (meaning == EVENT_BRANCHES) {
-            case_measure(cost > interrupt_entry_branches, "boolean", "skid.entry.counts_as_branch");
+            bool is_branch = cost.events > interrupt_entry_branches;
+
+            case_measure(is_branch, "boolean", "skid.entry.counts_as_branch");
             case_print("the interrupt itself %s as a branch",
-                       cost > interrupt_entry_branches ? "counts" : "does not count");
+                       is_branch ? "counts" : "does not count");
         } else {
-            expect(cost, "counter %u: expected the vector's own %s to count, read 0 from %s",
-                   counter, event->name, pmu_describe(pmu, counter).text);
+            expect(cost.events > 0,
+                   "counter %u: expected the vector's own %s to count, read %ld from %s", counter,
+                   event->name, cost.events, pmu_describe(pmu, counter).text);
         }
+        if (overflow_interrupt.unavailable(ROUTE_NMI))
+            continue;
+        cost = measure_entry_cost(pmu, counter, ROUTE_NMI);
+        if (cost.known)
+            case_measure(cost.events, event->name, "skid.entry.nmi.%s", event->name);
     }
+    if (late)
+        case_note("an interrupt that software raises takes a while to become pending");
     if (!measured)
         case_skip("the interrupt cannot be raised without an overflow");
 }

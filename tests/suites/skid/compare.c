@@ -51,8 +51,14 @@ static void for_each_event(struct pmu *pmu, bool (*compare)(struct sampler sampl
         struct sampler sampler = {
             .pmu = pmu, .event = &chosen.event, .levels = chosen.levels, .place = &place};
 
-        if (!find_counter(&sampler))
+        if (!find_counter(&sampler)) {
+            if (sampler.sample.outcome == SAMPLE_LOST) {
+                case_note("%s interrupts on no counter, which its own case in this suite reports",
+                          chosen.event.name);
+                continue;
+            }
             sampler.counter = lowest_bit(chosen.event.counters);
+        }
         measured |= compare(sampler);
     }
     if (!index) {
