@@ -40,7 +40,7 @@ export JOBS
 
 # Boots come first because they take longest.
 TESTS := $(sort $(wildcard check/boot/*.sh)) $(sort $(wildcard check/host/*.sh)) $(UNIT_TESTS) \
-	$(FUZZERS) check/noise.sh check/matrix.sh lint
+	$(FUZZERS) check/noise.sh check/matrix.py lint
 # ONLY= chooses tests by any part of their names, such as a source file's path.
 CHOSEN_TESTS := $(if $(ONLY),$(foreach test,$(TESTS),$(if $(strip \
 	$(foreach part,$(ONLY:.c=),$(findstring $(part),$(test)))),$(test))),$(TESTS))
@@ -48,7 +48,7 @@ CHOSEN_TESTS := $(if $(ONLY),$(foreach test,$(TESTS),$(if $(strip \
 # $(call prepare,GOALS): installs what the tests need, and only then builds.
 prepare = tools/setup.sh test && $(MAKE) -s -j $(JOBS) $(1)
 
-.PHONY: test unit matrix matrix-table noise fuzz bench
+.PHONY: test unit matrix docs noise fuzz bench
 
 test: ## Set up and run all tests, or those whose names contain a word of ONLY=
 	$(if $(strip $(CHOSEN_TESTS)),,$(error no test's name contains '$(ONLY)'))
@@ -60,10 +60,10 @@ unit: $(UNIT_TESTS) ## Run the unit tests only
 
 matrix: ## Run the defect matrix; ONLY= names files or defects, and NOISE= a seed
 	@$(call prepare,all)
-	@PMUTEST_BUILD="$(CURDIR)/$(BUILD)" check/matrix.sh $(NOISE:%=--noise %) $(ONLY:%='%')
+	@PMUTEST_BUILD="$(CURDIR)/$(BUILD)" check/matrix.py $(NOISE:%=--noise %) $(ONLY:%='%')
 
-matrix-table: $(BUILD)/host/pmumodel-info ## Rewrite the tables in docs/defects.md
-	check/driver/matrix_table.sh >$(BUILD)/defects.md && cp $(BUILD)/defects.md docs/defects.md
+docs: $(BUILD)/host/pmumodel-info $(BUILD)/host/pmutool ## Rewrite the pages of rules and defects
+	check/matrix.py --write-pages
 
 noise: ## Look for false alarms in NOISY_RUNS=100 seeded runs of the noisy model
 	@$(call prepare,all)

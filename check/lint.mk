@@ -68,7 +68,7 @@ lint-format: $(FORMAT_STAMPS)
 
 lint-python:
 	@flake8 --max-line-length 100 $(PYTHON_FILES)
-	@mypy --strict --no-error-summary --ignore-missing-imports --cache-dir $(LINT)/mypy \
+	@MYPYPATH=check mypy --strict --explicit-package-bases --no-error-summary --ignore-missing-imports --cache-dir $(LINT)/mypy \
 		$(filter-out check/driver/lava.py,$(PYTHON_FILES))
 
 lint-layers: all

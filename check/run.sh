@@ -11,6 +11,7 @@ run_test() {
     local limit=(timeout --foreground "$LIMIT_SECONDS")
     case $1 in
     lint) make -s JOBS="$JOBS" lint && echo "ok 1 - lint" ;;
+    *.py) "${limit[@]}" "$1" ;;
     *.sh) "${limit[@]}" bash "$1" ;;
     *_fuzz) check/driver/fuzz.sh "$1" -seed=1 -runs="$FUZZ_RUNS" && echo "ok 1 - $1" ;;
     *) CMOCKA_MESSAGE_OUTPUT=TAP "${limit[@]}" "$1" ;;
@@ -51,7 +52,7 @@ trap 'rm -f "$TALLY"' EXIT
 together=() alone=()
 for test; do
     case $test in
-    lint | check/matrix.sh | check/noise.sh) alone+=("$test") ;; # these use JOBS themselves
+    lint | check/matrix.py | check/noise.sh) alone+=("$test") ;; # these use JOBS themselves
     *) together+=("$test") ;;
     esac
 done

@@ -20,13 +20,13 @@ def watch(monitor: dict[str, Any], log: str) -> bool:
         return False
     end, pattern = (re.compile(monitor[key], re.DOTALL) for key in ("end", "pattern"))
     unmatched = ""
-    for character in log[start.end() :]:
+    for character in log[start.end():]:
         unmatched += character
         if end.search(unmatched):
             return True
         if match := pattern.search(unmatched):
             print(match["test_case_id"], monitor["fixupdict"][match["result"]], sep="\t")
-            unmatched = unmatched[match.end() :]
+            unmatched = unmatched[match.end():]
         elif character == "\n":
             unmatched = ""
     return False

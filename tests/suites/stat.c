@@ -304,7 +304,8 @@ static void note_denied_events(const struct table *table)
 }
 
 /* Work runs at the image's own level, and again at each other level that a modifier names. */
-CASE(stat, events, "the counts of the events that event= names, over known workloads")
+CASE_WITH(NULL, CASE_MAY_ONLY_REPORT, stat, events,
+          "the counts of the events that event= names, over known workloads")
 {
     static struct table table;
     uint32_t levels = level_bit(cpu_level());

@@ -1,4 +1,5 @@
 /* Finds the part of the PMU that owns an MSR. */
+#include "model/x86/pmu/order_defects.h"
 #include "model/x86/pmu/pebs.h"
 #include "model/x86/pmu/recorder.h"
 
@@ -58,7 +59,7 @@ static enum msr_result absent_msr(const struct msr_access *access)
     return MSR_UNKNOWN;
 }
 
-enum msr_result msr_access(struct cpu *cpu, struct msr_access *access)
+static enum msr_result ask_owner(struct cpu *cpu, struct msr_access *access)
 {
     enum msr_result result =
         x86.vendor == VENDOR_INTEL ? intel_msr(cpu, access) : amd_msr(cpu, access);
@@ -68,4 +69,18 @@ enum msr_result msr_access(struct cpu *cpu, struct msr_access *access)
     if (result == MSR_UNKNOWN)
         result = recorder_msr(cpu, access);
     return result == MSR_UNKNOWN ? absent_msr(access) : result;
+}
+
+enum msr_result msr_access(struct cpu *cpu, struct msr_access *access)
+{
+    struct order_snapshot before;
+    enum msr_result result;
+
+    if (!access->write || !order_defects_active())
+        return ask_owner(cpu, access);
+    order_defects_before(cpu, &before);
+    result = ask_owner(cpu, access);
+    if (result == MSR_DONE)
+        order_defects_after(cpu, &before);
+    return result;
 }
