@@ -82,7 +82,8 @@ def read_links(root: str, objects: list[str]) -> dict[tuple[str, str], list[str]
 
 
 def reachable(graph: Graph, start: str) -> set[str]:
-    seen, stack = set(), [start]
+    seen: set[str] = set()
+    stack = [start]
     while stack:
         for node in graph.get(stack.pop(), set()) - seen:
             seen.add(node)
