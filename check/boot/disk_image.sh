@@ -15,6 +15,9 @@ expect_counts() {
 
 run env PATH="$PATH:/usr/sbin" sgdisk --verify build/pmutest.img
 expect_out 'No problems found'
+expect_equal "the file system is as large as its partition" \
+    "$(minfo -i build/pmutest.img@@1M :: | sed -n 's/^big size: //p')" \
+    "$(PATH=$PATH:/usr/sbin sgdisk --info=1 build/pmutest.img | grep -oP 'size: \K.* sectors')"
 
 scenario="USB stick"
 qemu_until '' "$cache/qemu/bin/qemu-system-x86_64" -bios /usr/share/ovmf/OVMF.fd \

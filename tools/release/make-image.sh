@@ -19,7 +19,8 @@ rm -f "$disk"
 truncate -s $((VOLUME_MIB + 2))M "$disk"
 sgdisk --disk-guid="$DISK_GUID" --new="1:2048:+${VOLUME_MIB}M" --typecode=1:ef00 \
     --partition-guid="1:$PARTITION_GUID" --change-name=1:pmutest "$disk" >/dev/null
-mformat -i "$volume" -F -c 1 -t "$VOLUME_MIB" -h 64 -s 32 -H 2048 -N "$VOLUME_ID" -v PMUTEST ::
+mformat -i "$volume" -F -c 1 -T $((VOLUME_MIB * SECTORS_PER_MIB)) -h 64 -s 32 -H 2048 \
+    -N "$VOLUME_ID" -v PMUTEST ::
 mmd -i "$volume" ::EFI ::EFI/BOOT
 mcopy -i "$volume" "$2" ::EFI/BOOT/pmutest.cfg
 for image in "${@:3}"; do
