@@ -21,8 +21,7 @@ static uint64_t *table_below(uint64_t *entry, uint32_t level)
 
 bool paging_map(uint64_t base, uint64_t size, enum mapping mapping)
 {
-    /* An identity map reaches only the lower half of the address space. */
-    uint64_t limit = paging_span(PAGING_LEVELS) / 2;
+    uint64_t limit = BIT(paging_address_bits());
     uint64_t end = align_up(base + size, PAGE_SIZE);
     uint32_t top_leaf = paging_top_leaf_level();
 

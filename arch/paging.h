@@ -8,6 +8,9 @@
 /* NULL until something is mapped. */
 extern uint64_t *paging_root;
 
+/* How far an identity map reaches. */
+uint32_t paging_address_bits(void);
+
 /* Each instruction set's entry format. Level 0 maps 4 KiB, level 1 2 MiB and level 2 1 GiB. */
 uint32_t paging_top_leaf_level(void);
 uint64_t paging_leaf_entry(uint64_t address, uint32_t level, enum mapping mapping);

@@ -8,6 +8,7 @@
 #include "boot/options/options.h"
 #include "boot/saved_log.h"
 #include "boot/takeover.h"
+#include "boot/watchdog.h"
 #include "tests/framework/outside.h"
 #include "tests/runner/run.h"
 
@@ -51,6 +52,18 @@ static void read_command_line(void)
         options_parse_load_options(&parser, boot_info.command_line, size, storage);
 }
 
+static void refuse_console(void)
+{
+    char kinds[160] = "";
+
+    for (enum uart_kind kind = UART_16550_PORT; kind < UART_SBI; kind++)
+        format_append(kinds, sizeof(kinds), kind == UART_16550_MMIO ? " %s[16|32]" : " %s",
+                      uart_kinds[kind].keyword);
+    run_refuse("option 'console=%.60s' is malformed or not for this machine; the forms are auto, "
+               "none, com1 to com4, sbi, xen, and KIND,ADDRESS with a kind of%s",
+               settings.console, kinds);
+}
+
 static void print_help(void)
 {
     const char *usage;
@@ -75,6 +88,7 @@ static void describe_platform(void)
     run_platform("seed", "%lu", settings.seed);
     for (uint32_t at = 0; at < machine.platform.problem_count; at++)
         run_note("broken firmware table: %s", machine.platform.problems[at]);
+    watchdog_warn();
 }
 
 static void run_on_our_own(void)
@@ -117,11 +131,14 @@ static __attribute__((noreturn)) void finish(enum after after)
             boot_info.reset(after == AFTER_POWEROFF);
         machine_reset(after == AFTER_POWEROFF);
     }
+    while (watchdog_feed())
+        continue;
     cpu_halt();
 }
 
 uint32_t boot_main(void)
 {
+    bool console_is_understood;
     const char *problem;
     uint32_t status;
 
@@ -130,12 +147,7 @@ uint32_t boot_main(void)
     read_command_line();
     options_format(&settings, true, settings_for_rerun, sizeof(settings_for_rerun));
     problem = discover_platform();
-    if (!console_open(settings.console))
-        options_error(
-            &parser,
-            "option 'console=%.60s' is malformed or not for this machine; the forms are "
-            "auto, none, com1 to com4, and io, mmio, mmio32, pl011 or apple with ,ADDRESS",
-            settings.console);
+    console_is_understood = console_open(settings.console);
     /* Firmware may have left the cursor in the middle of a line. */
     console_write_line("", LINE_PLAIN);
     machine.borrowed = boot_info.firmware && (settings.save || console_needs_firmware());
@@ -145,6 +157,8 @@ uint32_t boot_main(void)
     publish(RESULT_RUN_BEGIN);
     if (settings.save)
         saved_log_begin(settings.save);
+    if (!console_is_understood)
+        refuse_console();
     act_on_options(problem);
     status = run_end();
     console_show_summary(status);

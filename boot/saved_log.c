@@ -8,6 +8,8 @@
 #include "tests/framework/results.h"
 
 #define LOG_START "# " LOG_BEGIN
+/* Which leaves room for a number. */
+#define LONGEST_PATH 200
 
 static struct {
     struct path path;
@@ -54,10 +56,9 @@ static const char *keep_earlier_log(const char *path)
     problem = boot_info.files.list(other.text, note_number, &numbering);
     if (problem)
         return problem;
-    format(other.text, sizeof(other.text), "%.*s.%lu%s",
-           (int)(numbering.extension - numbering.name), numbering.name, numbering.highest + 1,
-           numbering.extension);
-    return boot_info.firmware->rename(path, other.text);
+    format(other.text, sizeof(other.text), "%.*s.%lu%s", (int)(numbering.extension - path), path,
+           numbering.highest + 1, numbering.extension);
+    return boot_info.firmware->move(path, other.text);
 }
 
 static const char *make_way(const char *path)
@@ -100,8 +101,8 @@ void saved_log_begin(const char *path)
 
     if (!boot_info.firmware)
         problem = "a direct boot has no disk; keep what the console prints";
-    else if (!path_from_option(&saved.path, path))
-        problem = "the path is longer than 255 bytes";
+    else if (!path_from_option(&saved.path, path) || strlen(path) > LONGEST_PATH)
+        problem = "the path is longer than 200 bytes";
     else
         problem = make_way(saved.path.text);
     if (!problem) {

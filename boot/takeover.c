@@ -6,6 +6,7 @@
 #include "boot/info/boot_info.h"
 #include "boot/memory.h"
 #include "boot/saved_log.h"
+#include "boot/watchdog.h"
 #include "lib/string.h"
 #include "tests/framework/cpus.h"
 #include "tests/framework/results.h"
@@ -87,7 +88,7 @@ const char *takeover_run(void (*function)(void))
     if (!problem)
         problem = console_map() ? machine_prepare() : "the console's address cannot be mapped";
     if (!problem)
-        problem = prepare_cpus();
+        problem = watchdog_prepare() ? prepare_cpus() : "the watchdog's address cannot be mapped";
     if (problem)
         return problem;
 

@@ -4,7 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define PLATFORM_GICR_REGIONS 16
+#define PLATFORM_GICR_REGIONS 1024
+#define PLATFORM_NAME_SIZE 48
 #define PLATFORM_PROBLEMS 4
 #define PLATFORM_PROBLEM_SIZE 120
 
@@ -65,8 +66,9 @@ struct platform_cpu {
     uint64_t hardware_id;   /* APIC id, MPIDR affinity or hart id */
     uint32_t pmu_interrupt; /* GIC INTID, 0 for none */
     bool pmu_interrupt_edge;
-    uint64_t gicr_base;       /* 0 when the redistributor is in one of platform.gicr[] */
-    uint64_t release_address; /* spin table, 0 for none */
+    bool pmu_interrupt_was_probed; /* because the tables name none */
+    uint64_t gicr_base;            /* 0 when the redistributor is in one of platform.gicr[] */
+    uint64_t release_address;      /* spin table, 0 for none */
 };
 
 /* The write that enters ACPI's S5 state. */
@@ -77,9 +79,23 @@ struct power_off_write {
     uint16_t value;
 };
 
+enum watchdog_kind {
+    WATCHDOG_NONE,
+    WATCHDOG_APPLE,
+    WATCHDOG_IMX,
+    WATCHDOG_OTHER
+};
+
+struct watchdog_description {
+    enum watchdog_kind kind;
+    uint64_t base;
+};
+
 struct platform {
     const char *source;
     struct uart_description uart;
+    char unsupported_uart[PLATFORM_NAME_SIZE]; /* the tables' console, where no driver fits */
+    struct watchdog_description watchdog;
 
     enum irqchip_kind irqchip;
     uint64_t gicd_base, gicc_base;
@@ -87,7 +103,10 @@ struct platform {
         uint64_t base, size;
     } gicr[PLATFORM_GICR_REGIONS];
     uint32_t gicr_count;
-    uint64_t gicr_stride; /* 0 unless firmware overrides the architectural spacing */
+    uint64_t gicr_stride;      /* 0 unless firmware overrides the architectural spacing */
+    bool gicr_waker_is_secure; /* and touching it resets the machine */
+    /* A controller between the PMU and the GIC, which the image does not program; or empty. */
+    char pmu_interrupt_behind[PLATFORM_NAME_SIZE];
 
     enum psci_conduit psci;
     struct power_off_write power_off;

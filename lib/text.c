@@ -252,3 +252,18 @@ size_t text_decode(const void *file, size_t size, char *text)
     text[length] = '\0';
     return length;
 }
+
+uint32_t text_next_character(const char **text)
+{
+    const uint8_t *bytes = (const uint8_t *)(*text)++;
+    uint32_t more = bytes[0] >= 0xf0 ? 3 : bytes[0] >= 0xe0 ? 2 : bytes[0] >= 0xc2;
+    uint32_t code = bytes[0] & 0x3fU >> more;
+
+    for (uint32_t at = 1; at <= more; at++) {
+        if (bytes[at] >> 6 != 2)
+            return bytes[0];
+        code = code << 6 | (bytes[at] & 0x3f);
+    }
+    *text += more;
+    return more ? code : bytes[0];
+}

@@ -55,3 +55,6 @@ uint32_t edit_distance(struct span left, struct span right);
  * and NULs, no-break spaces and DOS's end-of-file mark become spaces. Returns the length.
  */
 size_t text_decode(const void *file, size_t size, char *text);
+
+/* Steps past one character of UTF-8, and returns it. A byte that starts none is read as Latin-1. */
+uint32_t text_next_character(const char **text);

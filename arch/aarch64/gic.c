@@ -8,12 +8,17 @@
 #define GICD_ICFGR 0x0c00
 #define GICD_SGIR 0x0f00
 #define GICD_IROUTER 0x6000
+#define GICD_IPRIORITYR_E 0x2000
+#define GICD_ICFGR_E 0x3000
+#define GICD_IROUTER_E 0x8000
 #define GICD_CTLR_V2_ENABLE UINT32_C(1)
 #define GICD_CTLR_V3_GROUP1 UINT32_C(2)
 #define GICD_CTLR_V3_ARE UINT32_C(0x10)
 #define GICD_CTLR_RWP UINT32_C(0x80000000)
 
 #define GICR_FRAME UINT64_C(0x10000)
+#define GICR_CTLR 0x0000
+#define GICR_CTLR_RWP UINT32_C(8)
 #define GICR_TYPER 0x0008
 #define GICR_TYPER_VLPIS UINT32_C(2)
 #define GICR_TYPER_LAST UINT32_C(0x10)
@@ -69,9 +74,10 @@ bool gic_map(void)
 
 static void wait_until_clear(uint64_t address, uint32_t bit)
 {
-    uint64_t deadline = clock_after(SETTLE_MICROSECONDS);
-
-    while (mmio_read32(address) & bit && clock_now() < deadline)
+    if (!(mmio_read32(address) & bit))
+        return;
+    for (uint64_t deadline = clock_after(SETTLE_MICROSECONDS);
+         mmio_read32(address) & bit && clock_now() < deadline;)
         continue;
 }
 
@@ -111,8 +117,11 @@ static void enter_v3(struct gic_state *gic)
     update(distributor + GICD_CTLR, 0, GICD_CTLR_V3_ARE);
     wait_until_clear(distributor + GICD_CTLR, GICD_CTLR_RWP);
     update(distributor + GICD_CTLR, 0, GICD_CTLR_V3_GROUP1);
-    update(redistributor + GICR_WAKER, GICR_WAKER_PROCESSOR_SLEEP, 0);
-    wait_until_clear(redistributor + GICR_WAKER, GICR_WAKER_CHILDREN_ASLEEP);
+    wait_until_clear(distributor + GICD_CTLR, GICD_CTLR_RWP);
+    if (!machine.platform.gicr_waker_is_secure) {
+        update(redistributor + GICR_WAKER, GICR_WAKER_PROCESSOR_SLEEP, 0);
+        wait_until_clear(redistributor + GICR_WAKER, GICR_WAKER_CHILDREN_ASLEEP);
+    }
     own_write(ICC_SRE, own_read(ICC_SRE) | ICC_SRE_SRE);
     gic->priority_mask = (uint32_t)sysreg_read(ICC_PMR_EL1);
     gic->group_enable = (uint32_t)sysreg_read(ICC_IGRPEN1_EL1);
@@ -137,6 +146,22 @@ static void enter_v2(struct gic_state *gic)
     gic->v2_target = mmio_read8(gic->private_base + GICD_ITARGETSR);
 }
 
+static bool is_private(uint32_t intid)
+{
+    return intid < GIC_FIRST_SPI ||
+           (intid >= GIC_FIRST_EXTENDED_PPI && intid < GIC_FIRST_EXTENDED_SPI);
+}
+
+/* A GICv3 may go on forwarding an interrupt until its Register Write Pending bit clears. */
+static void wait_for_disable(uint32_t intid)
+{
+    if (is_v3() && is_private(intid))
+        wait_until_clear(cpu_current()->state->gic.private_base - GICR_FRAME + GICR_CTLR,
+                         GICR_CTLR_RWP);
+    else if (is_v3())
+        wait_until_clear(machine.platform.gicd_base + GICD_CTLR, GICD_CTLR_RWP);
+}
+
 void gic_enter(struct gic_state *gic)
 {
     *gic = (struct gic_state){0};
@@ -150,6 +175,7 @@ void gic_enter(struct gic_state *gic)
         return;
     gic->enabled = mmio_read32(gic->private_base + GIC_ISENABLER);
     mmio_write32(gic->private_base + GIC_ICENABLER, UINT32_MAX);
+    wait_for_disable(GIC_FIRST_PPI);
 }
 
 void gic_leave(struct gic_state *gic)
@@ -169,20 +195,36 @@ void gic_leave(struct gic_state *gic)
     }
 }
 
-static uint64_t frame_of(uint32_t intid)
+/*
+ * The address of an interrupt's field of `bits` in an array of registers. Extended PPIs follow the
+ * others in a redistributor's arrays, and extended SPIs have arrays of their own.
+ */
+static uint64_t field_address(uint32_t intid, uint64_t array, uint64_t extended_array,
+                              uint64_t bits)
 {
-    return intid < GIC_FIRST_SPI ? cpu_current()->state->gic.private_base
-                                 : machine.platform.gicd_base;
+    uint64_t frame =
+        is_private(intid) ? cpu_current()->state->gic.private_base : machine.platform.gicd_base;
+
+    if (intid >= GIC_FIRST_EXTENDED_SPI)
+        return frame + extended_array + (intid - GIC_FIRST_EXTENDED_SPI) * bits / 8;
+    if (intid >= GIC_FIRST_EXTENDED_PPI)
+        intid -= GIC_FIRST_EXTENDED_PPI - GIC_FIRST_SPI;
+    return frame + array + intid * bits / 8;
 }
 
-static uint64_t bank_word(enum gic_bank bank, uint64_t intid)
+static uint64_t bank_word(enum gic_bank bank, uint32_t intid)
 {
-    return frame_of((uint32_t)intid) + bank + intid / 32 * 4;
+    /* The extended banks start at 0x1000, four times as far apart. */
+    uint64_t extended_bank = 0x1000 + (uint64_t)(bank - GIC_IGROUPR) * 4;
+
+    return field_address(intid, bank, extended_bank, 1) & ~UINT64_C(3);
 }
 
 void gic_write_bit(enum gic_bank bank, uint32_t intid)
 {
     mmio_write32(bank_word(bank, intid), UINT32_C(1) << intid % 32);
+    if (bank == GIC_ICENABLER)
+        wait_for_disable(intid);
     __asm__ volatile("dsb sy; isb" ::: "memory");
 }
 
@@ -193,21 +235,22 @@ bool gic_read_bit(enum gic_bank bank, uint32_t intid)
 
 void gic_route_here(uint32_t intid, bool edge)
 {
-    uint64_t frame = frame_of(intid);
     uint32_t edge_bit = UINT32_C(2) << intid % 16 * 2;
 
     /* On GICv2 the group that firmware chose is the one that our enable bit serves. */
     if (is_v3())
         update(bank_word(GIC_IGROUPR, intid), 0, UINT32_C(1) << intid % 32);
-    mmio_write8(frame + GICD_IPRIORITYR + intid, OUR_PRIORITY);
-    update(frame + GICD_ICFGR + intid / 16 * UINT64_C(4), edge_bit, edge ? edge_bit : 0);
-    if (intid >= GIC_FIRST_SPI && is_v3()) {
-        uint64_t router = frame + GICD_IROUTER + intid * UINT64_C(8);
+    mmio_write8(field_address(intid, GICD_IPRIORITYR, GICD_IPRIORITYR_E, 8), OUR_PRIORITY);
+    update(field_address(intid, GICD_ICFGR, GICD_ICFGR_E, 2) & ~UINT64_C(3), edge_bit,
+           edge ? edge_bit : 0);
+    if (!is_private(intid) && is_v3()) {
+        uint64_t router = field_address(intid, GICD_IROUTER, GICD_IROUTER_E, 64);
 
         mmio_write32(router, (uint32_t)cpu_hardware_id());
         mmio_write32(router + 4, (uint32_t)(cpu_hardware_id() >> 32));
-    } else if (intid >= GIC_FIRST_SPI) {
-        mmio_write8(frame + GICD_ITARGETSR + intid, cpu_current()->state->gic.v2_target);
+    } else if (!is_private(intid)) {
+        mmio_write8(machine.platform.gicd_base + GICD_ITARGETSR + intid,
+                    cpu_current()->state->gic.v2_target);
     }
     gic_write_bit(GIC_ISENABLER, intid);
 }
@@ -232,6 +275,9 @@ void gic_silence(uint32_t intid)
 {
     struct gic_state *gic = &cpu_current()->state->gic;
 
+    /* An LPI has no enable register, and is an edge, so that taking it is enough. */
+    if (intid >= GIC_FIRST_LPI)
+        return;
     gic_write_bit(GIC_ICENABLER, intid);
     if (intid >= GIC_FIRST_SPI && gic->silenced_count < ARRAY_SIZE(gic->silenced))
         gic->silenced[gic->silenced_count++] = intid;

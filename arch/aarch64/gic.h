@@ -6,6 +6,10 @@
 #define GIC_FIRST_PPI 16
 #define GIC_FIRST_SPI 32
 #define GIC_FIRST_SPECIAL 1020
+#define GIC_LAST_SPECIAL 1023
+#define GIC_FIRST_EXTENDED_PPI 1056
+#define GIC_FIRST_EXTENDED_SPI 4096
+#define GIC_FIRST_LPI 8192
 
 /* Banks of one bit per interrupt. */
 enum gic_bank {
@@ -33,6 +37,17 @@ void gic_send(const struct cpu *cpu, uint32_t intid);
 /* Turns off an interrupt of firmware's until gic_leave(). */
 void gic_silence(uint32_t intid);
 
-/* The INTID is in the low ten bits of the result, which gic_finish() takes whole. */
+/* gic_finish() takes the result whole. */
 uint32_t gic_acknowledge(void);
 void gic_finish(uint32_t acknowledged);
+
+/* A GICv2 puts an SGI's sender above its ten bits. */
+static inline uint32_t gic_intid_of(uint32_t acknowledged)
+{
+    return machine.platform.irqchip == IRQCHIP_GICV3 ? acknowledged : field(acknowledged, 9, 0);
+}
+
+static inline bool gic_is_special(uint32_t intid)
+{
+    return intid >= GIC_FIRST_SPECIAL && intid <= GIC_LAST_SPECIAL;
+}

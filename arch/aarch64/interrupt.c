@@ -23,13 +23,21 @@ static uint32_t pmu_intid(void)
 
 static const char *overflow_unavailable(enum route route)
 {
+    static char behind[128];
+
     if (route == ROUTE_NMI)
         return "the PMU interrupt has no NMI route on Arm";
     if (by_fiq())
         return NULL;
     if (!cpu_current()->state->gic.private_base)
         return "firmware's tables describe no GIC for this CPU";
-    if (pmu_intid() < GIC_FIRST_PPI || pmu_intid() >= GIC_FIRST_SPECIAL)
+    if (!pmu_intid() && *machine.platform.pmu_interrupt_behind) {
+        format(behind, sizeof(behind),
+               "the PMU interrupt goes through %s, which the image does not program",
+               machine.platform.pmu_interrupt_behind);
+        return behind;
+    }
+    if (!pmu_intid())
         return "firmware's tables name no PMU interrupt for this CPU";
     return NULL;
 }
@@ -39,8 +47,9 @@ static struct phrase overflow_describe(enum route route)
     (void)route;
     if (by_fiq())
         return phrase("FIQ, straight from the PMU");
-    return phrase("GICv%u INTID %u, from %s", machine.platform.irqchip == IRQCHIP_GICV3 ? 3 : 2,
-                  pmu_intid(), machine.platform.source);
+    return phrase(
+        "GICv%u INTID %u, from %s", machine.platform.irqchip == IRQCHIP_GICV3 ? 3 : 2, pmu_intid(),
+        cpu_current()->description->pmu_interrupt_was_probed ? "probing" : machine.platform.source);
 }
 
 static void overflow_open(enum route route, uint64_t reader)

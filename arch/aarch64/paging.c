@@ -34,6 +34,12 @@ enum {
 #define SCTLR_EL1_BASE UINT64_C(0x30d50800)
 #define SCTLR_EL2_BASE UINT64_C(0x30c50830)
 
+/* TTBR0 has all of them. */
+uint32_t paging_address_bits(void)
+{
+    return 48;
+}
+
 uint32_t paging_top_leaf_level(void)
 {
     return 2;

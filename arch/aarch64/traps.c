@@ -49,10 +49,10 @@ static inline void resume_as(struct trap_frame *frame, const struct interruption
 static void take_irq(struct trap_frame *frame, struct cpu *cpu)
 {
     uint32_t acknowledged = gic_acknowledge();
-    uint32_t intid = field(acknowledged, 9, 0);
+    uint32_t intid = gic_intid_of(acknowledged);
     struct interruption interruption = interruption_of(frame, cpu);
 
-    if (intid >= GIC_FIRST_SPECIAL)
+    if (gic_is_special(intid))
         return;
     if (intid < GIC_FIRST_PPI || intid != cpu->description->pmu_interrupt) {
         if (!sleep_claims_interrupt(intid)) {

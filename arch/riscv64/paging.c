@@ -15,6 +15,12 @@
 #define SATP_SV48 (UINT64_C(9) << 60)
 #define LOWER_HALF_ENTRIES 256
 
+/* Addresses with bit 47 set are sign-extended. */
+uint32_t paging_address_bits(void)
+{
+    return 47;
+}
+
 uint32_t paging_top_leaf_level(void)
 {
     return 2;

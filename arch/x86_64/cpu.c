@@ -7,11 +7,17 @@
 #include "arch/x86_64/apic.h"
 #include "arch/x86_64/state.h"
 #include "arch/x86_64/xen/hypercalls.h"
+#include "lib/string.h"
 
 #define STACK_SIZE (4 * PAGE_SIZE)
 #define IST_NMI 1
 #define IST_DOUBLE_FAULT 2
 #define TSS_BUSY BIT(41)
+#define TDX_LEAF 0x21
+#define SEV_LEAF 0x8000001f
+#define SEV_LEAF_EAX_SEV BIT(1)
+#define SEV_STATUS 0xc0010131
+#define SEV_STATUS_ENABLED BIT(0)
 #define DESCRIPTOR_AVAILABLE_TSS UINT64_C(0x89)
 #define DESCRIPTOR_INTERRUPT_GATE UINT64_C(0x8e)
 
@@ -28,10 +34,24 @@ static void set_gate(uint32_t vector, const uint8_t *entry, uint64_t ist, uint64
     idt[vector][1] = address >> 32;
 }
 
+/* As Linux's tdx_early_init() and sme_enable() find out. */
+static bool is_confidential_guest(void)
+{
+    struct cpuid name = cpuid(TDX_LEAF, 0);
+
+    if (!memcmp((uint32_t[]){name.ebx, name.edx, name.ecx}, "IntelTDX    ", 12))
+        return true;
+    return cpuid(1, 0).ecx & CPUID_1_ECX_HYPERVISOR && cpuid(SEV_LEAF, 0).eax & SEV_LEAF_EAX_SEV &&
+           msr_read(SEV_STATUS) & SEV_STATUS_ENABLED;
+}
+
 const char *machine_prepare(void)
 {
     uint64_t *root = paging_root;
 
+    if (is_confidential_guest())
+        return "this is an SEV or TDX guest, whose encrypted memory and #VC or #VE exceptions the "
+               "image does not handle";
     for (size_t vector = 0; vector < ARRAY_SIZE(idt); vector++)
         set_gate((uint32_t)vector, vector_stubs + vector * VECTOR_STUB_SIZE,
                  vector == VECTOR_DOUBLE_FAULT ? IST_DOUBLE_FAULT : 0, 0);

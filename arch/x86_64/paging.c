@@ -13,6 +13,12 @@
 #define PTE_ADDRESS UINT64_C(0x000ffffffffff000)
 #define CPUID_80000001_EDX_PAGE1GB BIT(26)
 
+/* Addresses with bit 47 set are sign-extended. */
+uint32_t paging_address_bits(void)
+{
+    return 47;
+}
+
 uint32_t paging_top_leaf_level(void)
 {
     return cpuid(0x80000001, 0).edx & CPUID_80000001_EDX_PAGE1GB ? 2 : 1;

@@ -19,6 +19,8 @@
 #define CR4_LASS BIT(27)
 #define CR4_FRED BIT(32)
 
+#define CPUID_1_ECX_HYPERVISOR BIT(31)
+
 #define DR6_IDLE 0xffff0ff0
 
 #define RFLAGS_FIXED BIT(1)

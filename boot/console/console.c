@@ -12,7 +12,9 @@
 #define LOG_CAPACITY (UINT64_C(8) << 20)
 
 static struct uart_description uart;
+static struct phrase unusable_port;
 static bool firmware_allowed = true;
+static bool was_taken_over;
 static bool drawing; /* the screen is ours from the take-over on */
 
 static struct {
@@ -21,26 +23,39 @@ static struct {
     bool overflowed;
 } kept;
 
+/* Notes a port that does not work, since only firmware may then know how to reach it. */
+static bool try_port(const struct uart_description *port)
+{
+    uart = *port;
+    if (uart.kind == UART_NONE || uart_prepare(&uart))
+        return uart.kind != UART_NONE;
+    unusable_port = phrase("%.90s, is never ready", uart_describe(port).text);
+    return false;
+}
+
 bool console_open(const char *option)
 {
-    struct uart_description chosen;
-    bool understood;
+    struct uart_description chosen = {.kind = UART_KINDS};
+    bool understood = !option || (console_option_parse(option, &chosen) &&
+                                  (chosen.kind == UART_KINDS || uart_can_exist(&chosen)));
 
-    uart = machine.platform.uart;
-    if (uart.kind == UART_NONE)
-        uart_probe(&uart);
-    chosen = uart;
-    understood = (!option || console_option_parse(option, &chosen)) && uart_can_exist(&chosen);
-    if (understood)
-        uart = chosen;
-    uart_prepare(&uart);
     screen_open(&boot_info.framebuffer);
-    return understood || !option;
+    if (understood && chosen.kind != UART_KINDS) {
+        try_port(&chosen);
+        return true;
+    }
+    if (*machine.platform.unsupported_uart)
+        unusable_port = phrase("%s has no driver", machine.platform.unsupported_uart);
+    if (!try_port(&machine.platform.uart)) {
+        uart_probe(&uart);
+        uart_prepare(&uart);
+    }
+    return understood;
 }
 
 bool console_needs_firmware(void)
 {
-    return uart.kind == UART_NONE && !screen_exists();
+    return uart.kind == UART_NONE && (!screen_exists() || *unusable_port.text);
 }
 
 bool console_map(void)
@@ -76,8 +91,10 @@ static void keep(const char *line)
 
 void console_use_firmware(bool allowed)
 {
+    was_taken_over = true;
     firmware_allowed = allowed;
-    drawing = screen_exists();
+    /* Firmware's console may include the screen. */
+    drawing = screen_exists() && !(machine.borrowed && console_needs_firmware());
     if (allowed && kept.text && console_needs_firmware())
         boot_info.firmware->print(false, kept.text + kept.shown, kept.size - kept.shown);
     kept.shown = kept.size;
@@ -159,8 +176,10 @@ void console_hold_page(uint32_t seconds)
 
 void console_show_summary(uint32_t status)
 {
-    if (drawing)
-        summary_show(status);
+    if (!was_taken_over)
+        return;
+    drawing = screen_exists();
+    summary_show(status);
 }
 
 void console_drain(void)
@@ -171,5 +190,6 @@ void console_drain(void)
 
 struct phrase console_describe(void)
 {
-    return phrase("%s%s", screen_exists() ? "the screen; " : "", uart_describe(&uart).text);
+    return phrase("%s%s%s%s", screen_exists() ? "the screen; " : "", uart_describe(&uart).text,
+                  *unusable_port.text ? "; " : "", unusable_port.text);
 }

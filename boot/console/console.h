@@ -6,7 +6,7 @@
 /* `option` is console=, or NULL. False when it is malformed; the default is then used. */
 bool console_open(const char *option);
 
-/* Whether only the firmware can show anything: there is no serial port and no framebuffer. */
+/* Whether only the firmware can show anything: there is no screen, or a port that we cannot use. */
 bool console_needs_firmware(void);
 
 /* Adds the console's devices to our page tables. */

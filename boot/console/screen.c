@@ -1,5 +1,6 @@
 #include "boot/console/screen.h"
 
+#include "arch/cache.h"
 #include "arch/cpu.h"
 #include "lib/string.h"
 
@@ -97,7 +98,8 @@ static void draw_row(uint64_t row, uint64_t column, const char *text, size_t len
     uint64_t margin = (column + 1) * GLYPH_WIDTH * screen.scale * screen.pixel_size;
 
     for (uint32_t line = 0; line < lines; line++) {
-        uint64_t at = screen.base + ((row + 1) * lines + line) * screen.stride + margin;
+        uint64_t start = screen.base + ((row + 1) * lines + line) * screen.stride + margin;
+        uint64_t at = start;
 
         for (size_t cell = 0; cell < length; cell++) {
             uint32_t bits = font_glyphs[text[cell] & 0x7f][line / screen.scale];
@@ -105,6 +107,8 @@ static void draw_row(uint64_t row, uint64_t column, const char *text, size_t len
             for (uint32_t dot = 0; dot < GLYPH_WIDTH * screen.scale; dot++)
                 at = put_pixel(at, bits << dot / screen.scale & 0x80 ? pixel : 0);
         }
+        /* U-Boot maps the framebuffer write-back, and the display reads memory. */
+        cache_flush(start, at - start);
     }
 }
 
@@ -116,6 +120,8 @@ void screen_clear(void)
         for (uint32_t dot = 0; dot < screen.width; dot++)
             at = put_pixel(at, 0);
     }
+    if (screen.base)
+        cache_flush(screen.base, screen.stride * screen.height);
     screen.row = 0;
     screen.cleared = true;
 }

@@ -7,6 +7,7 @@
 #define REGISTERS_SIZE 0x1000
 /* Generous: a virtual port stalls whenever the program that reads it does. */
 #define TRANSMIT_MICROSECONDS 5000000
+#define TEST_MICROSECONDS 1000000
 
 static const struct uart_driver *driver_of(enum uart_kind kind)
 {
@@ -47,16 +48,6 @@ bool uart_can_exist(const struct uart_description *uart)
     return uart->kind == UART_NONE || driver_of(uart->kind);
 }
 
-void uart_prepare(struct uart_description *uart)
-{
-    const struct uart_driver *driver = driver_of(uart->kind);
-
-    if (!driver)
-        uart->kind = UART_NONE;
-    else if (driver->prepare)
-        driver->prepare(uart);
-}
-
 bool uart_map(const struct uart_description *uart)
 {
     if (uart->kind == UART_NONE || uart->kind == UART_16550_PORT || !uart->base)
@@ -65,21 +56,33 @@ bool uart_map(const struct uart_description *uart)
 }
 
 static bool wait_until(bool (*is_ready)(const struct uart_description *),
-                       const struct uart_description *uart)
+                       const struct uart_description *uart, uint64_t microseconds)
 {
     if (!is_ready || is_ready(uart))
         return true;
-    for (uint64_t deadline = clock_after(TRANSMIT_MICROSECONDS); clock_now() < deadline;) {
+    for (uint64_t deadline = clock_after(microseconds); clock_now() < deadline;) {
         if (is_ready(uart))
             return true;
     }
     return is_ready(uart);
 }
 
+bool uart_prepare(struct uart_description *uart)
+{
+    const struct uart_driver *driver = driver_of(uart->kind);
+
+    if (driver && driver->prepare)
+        driver->prepare(uart);
+    if (!driver || uart->kind == UART_NONE ||
+        !wait_until(driver->can_send, uart, TEST_MICROSECONDS))
+        uart->kind = UART_NONE;
+    return uart->kind != UART_NONE;
+}
+
 static bool send(const struct uart_driver *driver, const struct uart_description *uart,
                  char character)
 {
-    if (!wait_until(driver->can_send, uart))
+    if (!wait_until(driver->can_send, uart, TRANSMIT_MICROSECONDS))
         return false;
     driver->send(uart, (uint8_t)character);
     return true;
@@ -107,7 +110,7 @@ int32_t uart_poll(const struct uart_description *uart)
 
 void uart_drain(const struct uart_description *uart)
 {
-    wait_until(driver_of(uart->kind)->is_idle, uart);
+    wait_until(driver_of(uart->kind)->is_idle, uart, TRANSMIT_MICROSECONDS);
 }
 
 struct phrase uart_describe(const struct uart_description *uart)

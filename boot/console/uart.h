@@ -10,8 +10,9 @@ void uart_probe(struct uart_description *uart);
 /* False for a kind that this machine cannot have. The rest need one that it can. */
 bool uart_can_exist(const struct uart_description *uart);
 
-/* Ahead of the first character, and of the take-over. */
-void uart_prepare(struct uart_description *uart);
+/* Ahead of the first character. A port that is never ready to send becomes UART_NONE: false. */
+bool uart_prepare(struct uart_description *uart);
+
 bool uart_map(const struct uart_description *uart);
 
 /* Sends '\n' as "\r\n". False when the transmitter stays busy for too long. */

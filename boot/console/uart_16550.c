@@ -64,7 +64,10 @@ static void prepare(struct uart_description *uart)
 
 static bool can_send(const struct uart_description *uart)
 {
-    return read_register(uart, LSR) & LSR_THRE;
+    uint8_t status = read_register(uart, LSR);
+
+    /* A port that is not there reads as all ones. */
+    return status & LSR_THRE && status != UINT8_MAX;
 }
 
 static bool is_idle(const struct uart_description *uart)
@@ -79,10 +82,7 @@ static void send(const struct uart_description *uart, uint8_t byte)
 
 static int32_t receive(const struct uart_description *uart)
 {
-    uint8_t status = read_register(uart, LSR);
-
-    /* A port that is not there reads as all ones. */
-    return status & LSR_DR && status != UINT8_MAX ? read_register(uart, DATA) : NO_KEY;
+    return read_register(uart, LSR) & LSR_DR ? read_register(uart, DATA) : NO_KEY;
 }
 
 const struct uart_driver ns16550_driver = {.can_send = can_send,

@@ -52,8 +52,8 @@ struct resident_firmware {
 
     /* Reads the start of a file, and leaves the length that was read in `*size`. */
     const char *(*peek)(const char *path, void *bytes, size_t *size);
-    /* `name` has no folder, and is free. */
-    const char *(*rename)(const char *path, const char *name);
+    /* To a path that is free. Whatever fails, one of the two holds the whole file. */
+    const char *(*move)(const char *path, const char *target);
     /* Creates the file if need be. The bytes are on the medium when it returns. */
     const char *(*append)(const char *path, const void *bytes, size_t size);
 };

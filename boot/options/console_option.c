@@ -1,43 +1,43 @@
 #include "boot/options/console_option.h"
 
 #include "lib/glob.h"
-#include "lib/string.h"
 #include "lib/text.h"
+
+#define SOURCE "console="
+
+static bool parse_address(struct span text, struct uart_description *uart)
+{
+    if (uart->kind == UART_NONE || uart->kind == UART_SBI || uart->kind == UART_XEN)
+        return !text.start;
+    return text.start && span_number(text, 10, &uart->base) && uart->base &&
+           uart->base % uart->access_bytes == 0 &&
+           (uart->kind != UART_16550_PORT || uart->base <= UINT16_MAX - 7);
+}
 
 bool console_option_parse(const char *value, struct uart_description *uart)
 {
-    static const struct {
-        const char *pattern;
-        enum uart_kind kind;
-        uint16_t base;
-        uint8_t width;
-    } forms[] = {
-        {"none", UART_NONE, 0, 1},           {"com1", UART_16550_PORT, 0x3f8, 1},
-        {"com2", UART_16550_PORT, 0x2f8, 1}, {"com3", UART_16550_PORT, 0x3e8, 1},
-        {"com4", UART_16550_PORT, 0x2e8, 1}, {"io,*", UART_16550_PORT, 0, 1},
-        {"mmio,*", UART_16550_MMIO, 0, 1},   {"mmio32,*", UART_16550_MMIO, 0, 4},
-        {"pl011,*", UART_PL011, 0, 4},       {"apple,*", UART_APPLE, 0, 4},
-    };
-    const char *address = strchr(value, ',');
+    static const uint16_t com_ports[] = {0x3f8, 0x2f8, 0x3e8, 0x2e8};
+    struct span address = span_of(value);
+    struct span keyword = span_split(&address, ',');
 
-    for (size_t at = 0; at < ARRAY_SIZE(forms); at++) {
-        uint64_t base = forms[at].base;
-
-        if (!glob_match(forms[at].pattern, value))
-            continue;
-        if (address) {
-            address++;
-            if (!number_parse(&address, &base) || *address || !base || base % forms[at].width)
-                return false;
-        }
-        if (forms[at].kind == UART_16550_PORT && base > UINT16_MAX - 7)
-            return false;
-        *uart = (struct uart_description){.kind = forms[at].kind,
-                                          .base = base,
-                                          .stride = forms[at].width,
-                                          .access_bytes = forms[at].width,
-                                          .source = "console="};
+    if (glob_match("com?", value) && value[3] >= '1' && value[3] <= '4') {
+        *uart = (struct uart_description){UART_16550_PORT, com_ports[value[3] - '1'], 1, 1, SOURCE};
         return true;
+    }
+    for (enum uart_kind kind = UART_NONE; kind < UART_KINDS; kind++) {
+        uint8_t widest = kind == UART_16550_PORT ? 1 : 4;
+
+        /* Only a 16550 in memory has a keyword for each width. */
+        for (uint8_t width = widest; width; width /= 2) {
+            struct uart_description named = {kind, 0, width, width, SOURCE};
+
+            if (!span_is(keyword, uart_keyword(&named)))
+                continue;
+            if (!parse_address(address, &named))
+                return false;
+            *uart = named;
+            return true;
+        }
     }
     return glob_match("auto", value);
 }

@@ -49,7 +49,7 @@ static const struct option table[] = {
     {"margin=N", NUMBER, AT(margin), "events by which stop arms early (measured)", 0, UINT32_MAX},
     {"risky", FLAG, AT(risky), "also run what can stop a machine beyond recovery", 0, 0},
     {"console=KIND[,ADDRESS]", TEXT, AT(console),
-     "auto, none, com1 to com4, or io, mmio, mmio32, pl011 or apple and an address", 0, 0},
+     "auto, none, com1 to com4, or a kind such as mmio32 or pl011 and an address", 0, 0},
     {"save=PATH", TEXT, AT(save), "write the log to this file and return to firmware", 0, 0},
     {"after=poweroff|reboot|halt", AFTER, AT(after), "what to do at the end (halt)", 0, 0},
     {"label=TEXT", TEXT, AT(label), "a word about the machine, copied into the log", 0, 0},

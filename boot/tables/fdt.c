@@ -105,6 +105,7 @@ static bool parse_gicv3(struct platform *platform, const struct fdt *fdt, fdt_no
     uint64_t base;
     uint64_t size;
 
+    platform->gicr_waker_is_secure = fdt_has_string(fdt, gic, "compatible", "qcom,msm8996-gic-v3");
     platform->gicr_stride = fdt_number(fdt, gic, "redistributor-stride");
     for (uint32_t i = 0; i < regions && i <= PLATFORM_GICR_REGIONS; i++) {
         if (!fdt_region(fdt, gic, 1 + i, &base, &size))
@@ -150,6 +151,29 @@ static void parse_psci(struct platform *platform, const struct fdt *fdt)
     }
 }
 
+static void parse_watchdog(struct platform *platform, const struct fdt *fdt)
+{
+    for (fdt_node node = fdt->root; node != FDT_NONE; node = fdt_next_node(fdt, node)) {
+        enum watchdog_kind kind = WATCHDOG_OTHER;
+        uint64_t size;
+
+        if (strncmp(fdt_name(fdt, node), "watchdog", strlen("watchdog")) != 0 ||
+            !fdt_is_enabled(fdt, node))
+            continue;
+        if (fdt_has_string(fdt, node, "compatible", "apple,wdt") ||
+            fdt_has_string(fdt, node, "compatible", "apple,t8103-wdt"))
+            kind = WATCHDOG_APPLE;
+        else if (fdt_has_string(fdt, node, "compatible", "fsl,imx21-wdt") &&
+                 !fdt_property(fdt, node, "big-endian").data)
+            kind = WATCHDOG_IMX;
+        if (!fdt_region(fdt, node, 0, &platform->watchdog.base, &size))
+            kind = WATCHDOG_OTHER;
+        platform->watchdog.kind = kind;
+        if (kind != WATCHDOG_OTHER)
+            return;
+    }
+}
+
 void platform_parse_fdt(struct platform *platform, const void *blob, size_t limit)
 {
     struct fdt fdt;
@@ -163,5 +187,6 @@ void platform_parse_fdt(struct platform *platform, const void *blob, size_t limi
     parse_cpus(platform, &fdt);
     parse_irqchip(platform, &fdt);
     parse_psci(platform, &fdt);
+    parse_watchdog(platform, &fdt);
     fdt_parse_console(platform, &fdt);
 }

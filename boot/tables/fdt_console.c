@@ -10,11 +10,38 @@ static const struct uart_binding {
     {"arm,pl011", UART_PL011, 2, 4},
     {"arm,sbsa-uart", UART_PL011, 2, 4},
     {"apple,s5l-uart", UART_APPLE, 2, 4},
+    {"samsung,exynos4210-uart", UART_SAMSUNG, 2, 4},
+    {"samsung,exynos5433-uart", UART_SAMSUNG, 2, 4},
+    {"samsung,exynos850-uart", UART_SAMSUNG, 2, 4},
+    {"samsung,exynos8895-uart", UART_SAMSUNG, 2, 4},
+    {"google,gs101-uart", UART_SAMSUNG, 2, 4},
+    {"fsl,imx6q-uart", UART_IMX, 2, 4},
+    {"fsl,imx21-uart", UART_IMX, 2, 4},
+    {"fsl,imx7ulp-lpuart", UART_IMX_LPUART, 2, 4},
+    {"fsl,imx8ulp-lpuart", UART_IMX_LPUART, 2, 4},
+    {"fsl,imx8qxp-lpuart", UART_IMX_LPUART, 2, 4},
+    {"fsl,ls1028a-lpuart", UART_LPUART, 2, 4},
+    {"amlogic,meson-ao-uart", UART_MESON, 2, 4},
+    {"amlogic,meson-gx-uart", UART_MESON, 2, 4},
+    {"amlogic,meson-s4-uart", UART_MESON, 2, 4},
+    {"cdns,uart-r1p12", UART_CADENCE, 2, 4},
+    {"cdns,uart-r1p8", UART_CADENCE, 2, 4},
+    {"xlnx,xuartps", UART_CADENCE, 2, 4},
+    {"sifive,uart0", UART_SIFIVE, 2, 4},
+    {"marvell,armada-3700-uart", UART_MVEBU, 2, 4},
+    {"renesas,scif-r9a07g044", UART_RZ_SCIF, 2, 4},
+    {"renesas,scif-r9a09g057", UART_RZ_SCIF, 2, 4},
+    {"renesas,scif", UART_SCIF, 2, 4},
+    {"renesas,hscif", UART_SCIF, 2, 4},
+    {"qcom,geni-debug-uart", UART_GENI, 2, 4},
+    {"qcom,geni-uart", UART_GENI, 2, 4},
+    {"qcom,msm-uartdm", UART_UARTDM, 2, 4},
     {"brcm,bcm2835-aux-uart", UART_16550_MMIO, 2, 4},
     {"nvidia,tegra20-uart", UART_16550_MMIO, 2, 1},
     {"mediatek,mt6577-uart", UART_16550_MMIO, 2, 4},
     {"ti,am654-uart", UART_16550_MMIO, 2, 4},
     {"intel,xscale-uart", UART_16550_MMIO, 2, 4},
+    {"mrvl,mmp-uart", UART_16550_MMIO, 2, 4},
     {"snps,dw-apb-uart", UART_16550_MMIO, 0, 1},
     {"ns16550a", UART_16550_MMIO, 0, 1},
     {"ns16550", UART_16550_MMIO, 0, 1},
@@ -85,11 +112,17 @@ void fdt_parse_console(struct platform *platform, const struct fdt *fdt)
     bool is_screen = fdt_has_string(fdt, node, "compatible", "simple-framebuffer");
 
     if (path && node == FDT_NONE) {
-        platform_add_problem(platform, path, "is the stdout-path, but there is no such node");
+        /* An alias may be left for the boot loader or an overlay to define. */
+        if (path[0] == '/')
+            platform_add_problem(platform, path, "is the stdout-path, but there is no such node");
         return;
     }
-    if (!path || is_screen)
+    if (!path || is_screen) {
         node = find_device(fdt, "serial0");
+        /* A port with a device behind it, such as Bluetooth, is no console. */
+        if (fdt_compatible(fdt, fdt_first_child(fdt, node)))
+            return;
+    }
     if (node == FDT_NONE || !fdt_is_enabled(fdt, node))
         return;
 
@@ -98,6 +131,5 @@ void fdt_parse_console(struct platform *platform, const struct fdt *fdt)
     if (binding)
         use_uart(platform, fdt, node, binding);
     else
-        platform_add_problem(platform, fdt_name(fdt, node),
-                             "is a kind of serial port that is not supported");
+        platform_copy_name(platform->unsupported_uart, fdt_compatible(fdt, node));
 }

@@ -14,6 +14,7 @@ enum {
     TYPE_PPI = 1,
     TYPE_EXTENDED_PPI = 3,
     FLAGS_EDGE = 0x3,
+    FLAGS_FALLING_OR_LOW = 0xa,
     MOST_PMU_NODES = 16,
 };
 
@@ -75,24 +76,44 @@ static uint32_t intid(const struct pmu_node *pmu, uint32_t index)
     return types[type].first + number;
 }
 
+static fdt_node interrupt_parent(const struct fdt *fdt, fdt_node node)
+{
+    uint32_t phandle = fdt_u32(fdt, node, "interrupts-extended", 0);
+
+    for (; !phandle && node != FDT_NONE; node = fdt_parent(fdt, node))
+        phandle = fdt_u32(fdt, node, "interrupt-parent", 0);
+    return fdt_find_phandle(fdt, phandle);
+}
+
+/*
+ * A controller in front of the GIC that has to be programmed. A wake-up unit takes the GIC's own
+ * specifiers and passes its lines on, unless it has to invert an SPI, which the GIC cannot.
+ */
+static fdt_node controller_in_the_way(const struct fdt *fdt, fdt_node node, fdt_node gic)
+{
+    fdt_node parent = interrupt_parent(fdt, node);
+    struct fdt_property first = fdt_property(fdt, node, "interrupts");
+    uint32_t cells = fdt_u32(fdt, gic, "#interrupt-cells", 3);
+    bool is_inverted = fdt_cells(first, SPECIFIER_TYPE, 1) != TYPE_PPI &&
+                       fdt_cells(first, SPECIFIER_FLAGS, 1) & FLAGS_FALLING_OR_LOW;
+
+    if (parent == gic ||
+        (first.data && !is_inverted && fdt_u32(fdt, parent, "#interrupt-cells", 0) == cells))
+        return FDT_NONE;
+    return parent;
+}
+
 /* Returns NULL, or what is wrong with the node. */
 static const char *read_pmu(const struct fdt *fdt, fdt_node node, fdt_node gic,
                             struct pmu_node *pmu)
 {
     uint32_t cells = fdt_u32(fdt, gic, "#interrupt-cells", 3);
-    fdt_node parent = fdt_find_phandle(fdt, fdt_u32(fdt, node, "interrupt-parent", 0));
 
-    /* A wake-up unit in front of the GIC takes the GIC's specifiers; any other controller, its own.
-     */
-    if (fdt_u32(fdt, parent, "#interrupt-cells", cells) != cells)
-        return "is not wired to the GIC";
     pmu->specifiers = fdt_property(fdt, node, "interrupts-extended");
     pmu->first_cell = pmu->specifiers.data ? 1 : 0;
     pmu->cells_each = pmu->first_cell + cells;
     if (!pmu->specifiers.data)
         pmu->specifiers = fdt_property(fdt, node, "interrupts");
-    else if (fdt_cells(pmu->specifiers, 0, 1) != fdt_u32(fdt, gic, "phandle", 0))
-        return "is not wired to the GIC";
     if (cells < 3 || cells > 4 || fdt_cell_count(pmu->specifiers) < pmu->cells_each)
         return "has no usable interrupts property";
 
@@ -156,6 +177,14 @@ void fdt_parse_pmu_interrupts(struct platform *platform, const struct fdt *fdt, 
         if (!is_cpu_pmu(fdt, node) || !fdt_is_enabled(fdt, node))
             continue;
 
+        fdt_node controller = controller_in_the_way(fdt, node, gic);
+
+        left--;
+        if (controller != FDT_NONE) {
+            platform_copy_name(platform->pmu_interrupt_behind, fdt_compatible(fdt, controller));
+            continue;
+        }
+
         struct pmu_node pmu;
         const char *problem = read_pmu(fdt, node, gic, &pmu);
 
@@ -163,6 +192,5 @@ void fdt_parse_pmu_interrupts(struct platform *platform, const struct fdt *fdt, 
             problem = assign_interrupts(platform, fdt, &pmu);
         if (problem)
             platform_add_problem(platform, fdt_name(fdt, node), problem);
-        left--;
     }
 }

@@ -288,6 +288,11 @@ bool fdt_has_string(const struct fdt *fdt, fdt_node node, const char *name, cons
     return string != NULL;
 }
 
+const char *fdt_compatible(const struct fdt *fdt, fdt_node node)
+{
+    return fdt_next_string(fdt_property(fdt, node, "compatible"), NULL);
+}
+
 bool fdt_is_enabled(const struct fdt *fdt, fdt_node node)
 {
     const char *status = fdt_next_string(fdt_property(fdt, node, "status"), NULL);

@@ -44,6 +44,8 @@ uint64_t fdt_number(const struct fdt *fdt, fdt_node node, const char *name);
 /* The string after `previous` (NULL for the first) in a list, or NULL at its end. */
 const char *fdt_next_string(struct fdt_property property, const char *previous);
 bool fdt_has_string(const struct fdt *fdt, fdt_node node, const char *name, const char *wanted);
+/* The first, most exact, of its compatible strings, or NULL. */
+const char *fdt_compatible(const struct fdt *fdt, fdt_node node);
 bool fdt_is_enabled(const struct fdt *fdt, fdt_node node);
 
 /* Entry `index` of a node's `reg`, translated through every `ranges` to a CPU address. */

@@ -40,6 +40,12 @@ void platform_add_problem(struct platform *platform, const char *subject, const 
         memcpy(platform->problems[platform->problem_count++], problem, sizeof(problem));
 }
 
+void platform_copy_name(char name[PLATFORM_NAME_SIZE], const char *text)
+{
+    name[0] = '\0';
+    append_printable(name, text ? text : "unnamed", PLATFORM_NAME_SIZE - 1);
+}
+
 void platform_add_cpu(struct platform *platform, const struct platform_cpu *cpu)
 {
     if (platform->cpu_count < platform->cpu_capacity)
@@ -52,7 +58,7 @@ void platform_add_redistributors(struct platform *platform, uint64_t base, uint6
     if (!base || !size || base + size < base) {
         platform_add_problem(platform, "a GIC redistributor region", "has no valid address range");
     } else if (platform->gicr_count == PLATFORM_GICR_REGIONS) {
-        platform_add_problem(platform, "GIC redistributor regions", "after the 16th are ignored");
+        platform_add_problem(platform, "GIC redistributor regions", "after the 1024th are ignored");
     } else {
         platform->gicr[platform->gicr_count].base = base;
         platform->gicr[platform->gicr_count++].size = size;

@@ -8,6 +8,9 @@ void platform_begin(struct platform *platform, const char *source);
 /* Records "SOURCE: SUBJECT TEXT", once. `subject` may come from the table itself. */
 void platform_add_problem(struct platform *platform, const char *subject, const char *text);
 
+/* Keeps a name from a table, which may be NULL, as printable text. */
+void platform_copy_name(char name[PLATFORM_NAME_SIZE], const char *text);
+
 void platform_add_cpu(struct platform *platform, const struct platform_cpu *cpu);
 void platform_add_redistributors(struct platform *platform, uint64_t base, uint64_t size);
 

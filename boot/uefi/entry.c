@@ -46,7 +46,7 @@ static const struct resident_firmware boot_time_firmware = {
     .print = display_print,
     .poll_key = display_poll_key,
     .peek = file_peek,
-    .rename = file_rename,
+    .move = file_move,
     .append = file_append,
 };
 

@@ -1,9 +1,11 @@
 #include "boot/uefi/files.h"
 
 #include "lib/string.h"
+#include "lib/text.h"
 
 #define PATH_CAPACITY 256
 #define READ_WRITE (EFI_FILE_MODE_READ | EFI_FILE_MODE_WRITE)
+#define BYTE_ORDER_MARK 0xfeff
 #define END_OF_FILE UINT64_MAX
 #define COPY_CHUNK (UINT64_C(1) << 20)
 
@@ -56,8 +58,13 @@ static void add_image_folder(struct wide_path *path)
 
 static void path_add_text(struct wide_path *path, const char *text)
 {
-    while (*text)
-        path_add(path, (uint8_t)*text++);
+    while (*text) {
+        uint32_t code = text_next_character(&text);
+
+        if (code > UINT16_MAX)
+            path_add(path, (CHAR16)(0xd7c0 + (code >> 10)));
+        path_add(path, (CHAR16)(code > UINT16_MAX ? 0xdc00 | (code & 0x3ff) : code));
+    }
 }
 
 /* `handle` is NULL for the image's own volume, on which a path may be relative to its folder. */
@@ -160,15 +167,19 @@ static const char *list_folder(const char *path, void (*visit)(void *visitor, co
         return explain(status);
     for (;;) {
         union file_info entry;
-        const CHAR16 *wide_name = name_in(&entry);
-        char name[PATH_CAPACITY] = "";
+        CHAR16 wide_name[PATH_CAPACITY + 1] = {BYTE_ORDER_MARK};
+        char name[sizeof(wide_name) + 2];
+        size_t length = 0;
         UINTN size = sizeof(entry);
 
         status = folder->Read(folder, &size, &entry);
         if (EFI_ERROR(status) || !size)
             break;
-        for (size_t at = 0; at < PATH_CAPACITY - 1 && wide_name[at]; at++)
-            name[at] = (char)(wide_name[at] <= UINT8_MAX ? wide_name[at] : '?');
+        for (; length < PATH_CAPACITY && name_in(&entry)[length]; length++)
+            wide_name[1 + length] = name_in(&entry)[length];
+        /* The decoder's room goes by its input, whose unused part comes out as spaces. */
+        name[span_trim((struct span){name, text_decode(wide_name, sizeof(wide_name), name)})
+                 .length] = '\0';
         visit(visitor, name);
     }
     folder->Close(folder);
@@ -240,19 +251,16 @@ static EFI_STATUS write_all(EFI_FILE *file, const void *bytes, size_t size)
     return EFI_ERROR(status) || written == size ? status : EFI_VOLUME_FULL;
 }
 
-/* The original goes only once the copy is on the medium. It is closed either way. */
-static EFI_STATUS move_by_copying(EFI_FILE *file, const char *target)
+static EFI_STATUS copy_to(EFI_FILE *file, const char *target)
 {
     uint8_t *buffer = firmware_allocate(COPY_CHUNK);
     UINTN length = COPY_CHUNK;
-    EFI_FILE *copy = NULL;
+    EFI_FILE *copy;
     EFI_STATUS status = buffer ? open_on(NULL, target, READ_WRITE | EFI_FILE_MODE_CREATE, &copy)
                                : EFI_OUT_OF_RESOURCES;
 
-    if (EFI_ERROR(status)) {
-        file->Close(file);
+    if (EFI_ERROR(status))
         return status;
-    }
     while (!EFI_ERROR(status) && length == COPY_CHUNK) {
         status = file->Read(file, &length, buffer);
         if (!EFI_ERROR(status))
@@ -260,44 +268,26 @@ static EFI_STATUS move_by_copying(EFI_FILE *file, const char *target)
     }
     if (!EFI_ERROR(status))
         status = copy->Flush(copy);
-    if (EFI_ERROR(status)) {
+    if (EFI_ERROR(status))
         copy->Delete(copy);
-        file->Close(file);
-        return status;
-    }
-    copy->Close(copy);
-    return file->Delete(file) == EFI_SUCCESS ? EFI_SUCCESS : EFI_ACCESS_DENIED;
+    else
+        copy->Close(copy);
+    return status;
 }
 
-const char *file_rename(const char *path, const char *name)
+/* By copying: older U-Boot cannot rename, and edk2 loses a file that it renames on a full disk. */
+const char *file_move(const char *path, const char *target)
 {
-    struct wide_path wide_name = {0};
-    char target[2 * PATH_CAPACITY];
-    union file_info info;
-    size_t folder_length = strlen(path);
     EFI_FILE *file;
-    EFI_STATUS status;
+    EFI_STATUS status = open_on(NULL, path, READ_WRITE, &file);
 
-    path_add_text(&wide_name, name);
-    status = wide_name.length < PATH_CAPACITY ? open_on(NULL, path, READ_WRITE, &file)
-                                              : EFI_INVALID_PARAMETER;
     if (EFI_ERROR(status))
         return explain(status);
-    status = get_info(file, &info);
-    if (!EFI_ERROR(status)) {
-        size_t name_size = (wide_name.length + 1) * sizeof(CHAR16);
-
-        memcpy(name_in(&info), wide_name.text, name_size);
-        info.info.Size = SIZE_OF_EFI_FILE_INFO + name_size;
-        status = file->SetInfo(file, &(EFI_GUID)EFI_FILE_INFO_ID, info.info.Size, &info);
-    }
+    status = copy_to(file, target);
     if (!EFI_ERROR(status))
-        return explain(file->Close(file));
-    /* Older U-Boot cannot rename. */
-    while (folder_length && path[folder_length - 1] != '/')
-        folder_length--;
-    format(target, sizeof(target), "%.*s%s", (int)folder_length, path, name);
-    return explain(move_by_copying(file, target));
+        return explain(file->Delete(file) == EFI_SUCCESS ? EFI_SUCCESS : EFI_ACCESS_DENIED);
+    file->Close(file);
+    return explain(status);
 }
 
 const char *file_append(const char *path, const void *bytes, size_t size)

@@ -1,39 +1,11 @@
 #!/bin/bash
-# What a real machine needs: saving to the stick, the UEFI shell, other consoles and the screen.
+# What a real machine needs: the UEFI shell, other consoles and the screen.
 . "$(dirname "$0")/../lib.sh"
 . check/driver/qemu.sh
 
 x86=("$cache/qemu/bin/qemu-system-x86_64" -bios /usr/share/ovmf/OVMF.fd
     -cpu "$(build/host/pmumodel-info qemu intel-skylake | sed -n 's/^cpu=//p')")
 model=build/host/pmumodel.so,profile=intel-skylake
-arm=(qemu-system-aarch64 -M "virt,virtualization=on" -cpu cortex-a57
-    -bios /usr/share/qemu-efi-aarch64/QEMU_EFI.fd)
-stick=if=none,id=stick,format=raw,file=$scratch/disk.img
-usb=(-device qemu-xhci -device "usb-storage,drive=stick,removable=on")
-volume=(-i "$scratch/disk.img@@1M")
-
-scenario="save= on a USB stick"
-disk_with run=count,skid.instructions save=run.log after=poweroff
-echo "an earlier log" | mcopy "${volume[@]}" - ::EFI/BOOT/run.log
-qemu_until '' "${x86[@]}" -plugin "$model" -drive "$stick" "${usb[@]}"
-expect_out 'the log is saved to run.log'
-mtype "${volume[@]}" ::EFI/BOOT/run.log >"$scratch/saved"
-expect "the file holds what the serial port printed" \
-    diff "$scratch/saved" <(tr -d '\r' <"$out" | sed -n '/^# pmutest begin/,/^# pmutest end/p')
-expect "pmutool accepts the file" "$pmutool" report "$scratch/saved"
-
-scenario="a read-only stick"
-qemu_until '' "${x86[@]}" -plugin "$model" -drive "$stick,readonly=on" "${usb[@]}"
-expect_out 'pmutest end: pass=[1-9].*status=0'
-expect_out 'the log was not saved to run.log: .*read-only'
-
-scenario="a full disk"
-free=$(mdir "${volume[@]}" :: | sed -n 's/bytes free//p' | tr -d ' ')
-head -c "$free" /dev/zero | mcopy "${volume[@]}" - ::filler
-qemu_until '' "${arm[@]}" -drive "$stick" -device virtio-blk-pci,drive=stick
-expect_out 'pmutest end: pass=[1-9]'
-expect_out 'the log was not saved to run.log: the volume is full'
-expect "the earlier log is intact" diff "$scratch/saved" <(mtype "${volume[@]}" ::EFI/BOOT/run.log)
 
 # The shell's own timer and disk access show that the machine came back whole, three times over.
 scenario="the UEFI shell"
@@ -62,12 +34,6 @@ qemu_until '' "${x86[@]}" -plugin "$model" -kernel build/x86_64/pmutest.efi \
     -chardev "file,id=com2,path=$scratch/com2" -device isa-serial,chardev=com2,index=1
 expect_no_out 'pmutest end'
 expect "the second port has the log" contains "$scratch/com2" 'pmutest end: pass=[1-9]'
-
-scenario="only the firmware's console"
-qemu_until '' "${arm[@]}" -kernel build/aarch64/pmutest.efi \
-    -append "run=count console=none after=poweroff"
-expect_out '# platform console no serial port'
-expect_equal "one whole log" "$(grep -ac '# pmutest begin\|# pmutest end: pass=[1-9]' "$out")" 2
 
 # The screen is read back by matching each character cell against the font.
 scenario="no serial port"

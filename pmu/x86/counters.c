@@ -3,8 +3,6 @@
 #include "arch/fault.h"
 #include "lib/string.h"
 
-#define CPUID_1_ECX_HYPERVISOR BIT(31)
-
 void x86_program_selector(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup,
                           uint64_t more_bits)
 {

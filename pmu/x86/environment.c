@@ -3,7 +3,6 @@
 #include "arch/x86_64/registers.h"
 
 #define IA32_BIOS_SIGN_ID 0x8b /* AMD's PATCH_LEVEL */
-#define CPUID_1_ECX_HYPERVISOR BIT(31)
 #define CPUID_HYPERVISOR_LEAF 0x40000000
 
 /* cpuid() would hold this leaf to the basic range's limit. */

@@ -55,6 +55,7 @@ add_machine_and_cpu() {
     aarch64) machine=virt,gic-version=3 cpu=max,pauth-impdef=on ;;
     riscv64) machine=virt cpu=rv64,sscofpmf=on ;;
     esac
+    [[ " ${user_qemu_arguments[*]}" != *[\ =]microvm* ]] || machine=microvm # which has no vmport
     if [[ $arch == riscv64 ]] && in_range "$qemu_version" 8.0-; then
         machine+=,acpi=off
     fi

@@ -4,7 +4,6 @@
 #include "arch/x86_64/registers.h"
 #include "lib/string.h"
 
-#define CPUID_1_ECX_HYPERVISOR BIT(31)
 #define FIRST_LEAF 0x40000000
 /* Where Xen moves when it also poses as Hyper-V. */
 #define SECOND_LEAF 0x40000100

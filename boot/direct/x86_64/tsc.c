@@ -5,7 +5,6 @@
 #include "arch/x86_64/registers.h"
 #include "arch/x86_64/xen/hypercalls.h"
 
-#define CPUID_1_ECX_HYPERVISOR BIT(31)
 #define HYPERVISOR_LEAVES 0x40000000
 #define HYPERVISOR_TIMING_LEAF 0x40000010
 

@@ -9,6 +9,7 @@
     COMMAND(known, "[--known FILE]... [--fact KEY=VALUE]...", "Print the known failures that apply") \
     COMMAND(encode, "[--events PATH]... [--pmu NAME] SPEC...", "Print the selector of each event") \
     COMMAND(explain, "[RULE|CASE]...", "Print a promise, its sources and what usually breaks it; or list the rules") \
+    COMMAND(platform, "FILE...", "Print what the image would find in a device tree or a folder of ACPI tables") \
     /* the end of the list */
 /* clang-format on */
 
