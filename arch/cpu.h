@@ -75,6 +75,7 @@ struct machine {
     struct platform platform;
     struct pool pool;
     uint64_t clock_hz;
+    uint64_t user_code, user_code_size; /* whole pages that a script has loaded, to be run */
     bool borrowed; /* boot services are alive, and firmware gets the machine back */
 };
 

@@ -40,7 +40,8 @@ const char *memory_prepare(void)
     if (!machine.pool.base)
         return "the machine has no 16 MiB of memory to spare";
     if (!map_ram() ||
-        !paging_map((uintptr_t)text_start, (uint64_t)(text_end - text_start), MAP_CODE))
+        !paging_map((uintptr_t)text_start, (uint64_t)(text_end - text_start), MAP_CODE) ||
+        !paging_map(machine.user_code, machine.user_code_size, MAP_CODE))
         return "the machine's memory cannot be mapped";
     return NULL;
 }

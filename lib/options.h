@@ -27,6 +27,11 @@ struct options {
     const char *console, *save, *label, *backend;
     enum after after;
 
+    /* For explore and script. */
+    uint64_t steps; /* 0 for the default, which also has a time limit */
+    const char *script;
+    bool prompt;
+
     /* For stat and identify. */
     struct option_list workloads, codes, umasks;
     uint64_t iterations;

@@ -41,13 +41,32 @@ stage_events() {
     done
 }
 
+# Copies the --script file under $1, and what it loads from its own folder or below. The image
+# reports a file that is missing, with the line's number.
+stage_script() {
+    local folder path
+    folder=$(dirname -- "$script_file")
+    mkdir -p "$1/script"
+    cp -L --no-preserve=mode -- "$script_file" "$1/script/given.pmu" ||
+        die "--script: cannot copy $script_file"
+    while IFS= read -r path; do
+        [[ $path != /* && /$path/ != */../* ]] ||
+            die "--script: '$path' has to be in the script's folder or below, by a relative path"
+        [[ ! -f $folder/$path ]] || install -D -m 644 -- "$folder/$path" "$1/script/$path" ||
+            die "--script: cannot copy $folder/$path"
+    done < <(tr -d '\000\200-\377' <"$1/script/given.pmu" | tr '\r\\' '\n/' |
+        sed -En 's/^\s*load\s+[^ \t#]+\s+([^#]*[^# \t]).*/\1/Ip')
+    echo "script=/script/given.pmu"
+}
+
 has_files() {
-    ((${#event_paths[@]}))
+    ((${#event_paths[@]})) || [[ $script_file ]]
 }
 
 # Copies every file that the image is to read under $1, and prints the options that name them.
 stage_files() {
     stage_events "$1"
+    [[ -z $script_file ]] || stage_script "$1"
 }
 
 # make_boot_disk FILE IMAGE-OPTION...

@@ -5,7 +5,7 @@ arch='' pmu=auto smp='' firmware=edk2 opensbi='' qemu='' timeout='' install=yes 
 log_file='' baseline='' defect='' host='' host_modules='' host_append='' host_log='' interfere=''
 declare -A report_files=()
 bisect=no dry_run=no
-model_arguments=() event_paths=() image_options=() user_qemu_arguments=()
+model_arguments=() event_paths=() script_file='' image_options=() user_qemu_arguments=()
 
 usage() {
     cat <<END
@@ -29,6 +29,7 @@ Machine
                        the default is Debian 13's
   --qemu PROGRAM     the QEMU to run
   --events PATH      a JSON file or folder of event names for the image; repeatable
+  --script FILE      run this register script, with the files that it loads
   --timeout SECONDS  limit the whole boot; without it, only $silence_limit s of silence is a hang
 
 Hypervisor (a real one, booted on the PMU that --pmu names, with the image as its guest)
@@ -116,6 +117,7 @@ set_flag() {
     --host-append) host_append+=" $value" ;;
     --host-log) require_writable "$flag" "$value" && host_log=$value ;;
     --events) require_readable "$flag" "$value" && event_paths+=("$value") ;;
+    --script) require_readable "$flag" "$value" && script_file=$value ;;
     --defect) defect=$value model_arguments+=("defect=$value") ;;
     --skid) model_arguments+=("skid=$value") ;;
     --noise) model_arguments+=(noise=on "seed=$value") ;;
@@ -131,7 +133,7 @@ takes_value() {
     case ${1#--} in
     arch | pmu | smp | timeout | firmware | opensbi | qemu | events | defect | skid | noise | model) ;;
     host | host-modules | host-append | host-log) ;;
-    log | json | junit | html | baseline | known) ;;
+    script | log | json | junit | html | baseline | known) ;;
     *) return 1 ;;
     esac
 }
