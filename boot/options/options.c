@@ -46,7 +46,7 @@ static const struct option table[] = {
     {"script=PATH", TEXT, AT(script), "run this register script", 0, 0},
     {"prompt", FLAG, AT(prompt), "take a script's lines from the serial line or keyboard", 0, 0},
     {"cpus=first|types|all|LIST", LIST, AT(cpus), "CPUs to test (types: one of each kind)", 0, 0},
-    {"known=GLOB,...", ADDED_LIST, AT(known), "report these failures as known", 0, 0},
+    {"known=CASES:RULES,...", ADDED_LIST, AT(known), "report these failures as known", 0, 0},
     {"strict", FLAG, AT(strict), "count known failures as failures", 0, 0},
     {"max-skid=N", NUMBER, AT(max_skid), "fail when a skid exceeds N, cycles aside", 0, INT64_MAX},
     {"margin=N", NUMBER, AT(margin), "events by which stop arms early (measured)", 0, UINT32_MAX},
@@ -175,6 +175,10 @@ static void apply(const struct origin *origin, const struct option *option, stru
 
     if (word->unclosed_quote) {
         problem = "has no closing quote";
+    } else if (word->hides_option) {
+        problem = "ends in ';', which starts a comment and would hide the option after it";
+    } else if (word->bare_semicolon && option->type != TEXT && option->type != ADDED_TEXT) {
+        problem = "holds a ';', but items are separated by ',' and a comment needs a space";
     } else if (option->type == FLAG) {
         problem = word->value ? "takes no value" : NULL;
         *(bool *)target = !word->value;
@@ -207,17 +211,34 @@ static void take_word(const struct origin *origin, struct word *word)
     uint32_t distance;
     const struct option *option = nearest_option(word->key, &distance);
 
-    if (distance)
+    if (distance > 1 + strlen(word->key) / 3)
+        options_error(origin->parser, "%sunknown option '%.60s'; the option help lists them",
+                      origin->place.text, word->key);
+    else if (distance)
         options_error(origin->parser, "%sunknown option '%.60s'; the nearest is %s",
                       origin->place.text, word->key, option->usage);
     else
         apply(origin, option, word);
 }
 
+/* So that "known=a, strict" keeps its flag. multiplex is also a suite, and stays in its list. */
+static bool starts_with_flag(const char *text)
+{
+    size_t length = 0;
+    uint32_t distance;
+
+    while ((uint8_t)text[length] > ' ' && !strchr(",;#", text[length]))
+        length++;
+
+    const struct option *option = nearest_option(phrase("%.*s", (int)length, text).text, &distance);
+
+    return !distance && option->type == FLAG && option->offset != AT(multiplex);
+}
+
 void options_parse_file(struct option_parser *parser, const uint8_t *bytes, size_t size,
                         char *storage)
 {
-    struct word_reader reader = {.next = storage};
+    struct word_reader reader = {.next = storage, .starts_with_flag = starts_with_flag};
     struct word word;
 
     text_decode(bytes, size, storage);
@@ -288,7 +309,7 @@ static bool is_for_linux(char *text)
 void options_parse_load_options(struct option_parser *parser, const uint8_t *bytes, size_t size,
                                 char *storage)
 {
-    struct word_reader reader = {.next = storage};
+    struct word_reader reader = {.next = storage, .starts_with_flag = starts_with_flag};
     struct origin origin = {.parser = parser};
     struct word word;
 
@@ -306,7 +327,7 @@ void options_parse_load_options(struct option_parser *parser, const uint8_t *byt
 static bool shapes_verdicts(const struct option *option)
 {
     static const char *const others[] = {"run=*",  "skip=*",  "known=*", "console=*",
-                                         "save=*", "after=*", "label=*"};
+                                         "save=*", "after=*", "label=*", "backend=*"};
 
     for (size_t at = 0; at < ARRAY_SIZE(others); at++) {
         if (glob_match(others[at], option->usage))

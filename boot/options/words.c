@@ -24,6 +24,8 @@ static char *skip_to_word(struct word_reader *reader)
 {
     char *at = reader->next;
 
+    while ((reader->pending == '#' || reader->pending == ';') && !ends_line(*at))
+        at++;
     reader->line += reader->pending == '\n' || (reader->pending == '\r' && *at != '\n');
     for (;; at++) {
         if (*at == '#' || *at == ';') {
@@ -46,6 +48,25 @@ static bool starts_a_value(const char *at)
     return *at != '=';
 }
 
+/* "200; tight" has a comment, while "rack#3" and "C#" are whole values. */
+static bool starts_comment(const char *at)
+{
+    return (*at == ';' && (is_blank(at[1]) || ends_line(at[1]))) || (*at == '#' && is_blank(at[1]));
+}
+
+static bool goes_on_after_blank(const struct word_reader *reader, const struct word *word,
+                                const char *end, const char *after)
+{
+    if (!word->value)
+        return *after == '=';
+    if (*after == ',')
+        return true;
+    if (end == word->value)
+        return starts_a_value(after);
+    return end[-1] == ',' && starts_a_value(after) &&
+           !(reader->starts_with_flag && reader->starts_with_flag(after));
+}
+
 bool words_next(struct word_reader *reader, struct word *word)
 {
     char *at = skip_to_word(reader);
@@ -61,18 +82,21 @@ bool words_next(struct word_reader *reader, struct word *word)
             at++;
         } else if (!quote && is_blank(*at)) {
             char *after = skip_blanks(at);
-            bool joins = word->value ? *after == ',' || ((out == word->value || out[-1] == ',') &&
-                                                         starts_a_value(after))
-                                     : *after == '=';
 
-            if (!joins)
+            if (!goes_on_after_blank(reader, word, out, after))
                 break;
             at = after;
+        } else if (!quote && starts_comment(at)) {
+            char *comment = skip_blanks(at + 1);
+
+            word->hides_option = *at == ';' && !strchr("#;", *comment) && !starts_a_value(comment);
+            break;
         } else if (*at == '=' && !word->value) {
             *out++ = '\0';
             word->value = out;
             at++;
         } else {
+            word->bare_semicolon |= !quote && word->value && *at == ';';
             *out++ = *at++;
         }
     }

@@ -7,6 +7,8 @@ struct word_reader {
     char *next;
     uint32_t line;
     char pending; /* the separator that the last word's terminator overwrote */
+    /* Optional: whether the text starts with an option that no list goes on with. */
+    bool (*starts_with_flag)(const char *text);
 };
 
 struct word {
@@ -14,6 +16,8 @@ struct word {
     char *value; /* NULL without '=' */
     uint32_t line;
     bool unclosed_quote;
+    bool bare_semicolon; /* the value holds one outside quotes */
+    bool hides_option;   /* a ';' ends it, and the comment after that starts like KEY=VALUE */
 };
 
 /* Cuts the next word out of the text, in place. */

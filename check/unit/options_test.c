@@ -96,6 +96,22 @@ static void the_command_line_replaces_and_adds(void **state)
     assert_string_equal(options.save, "My Logs/a b.txt");
 }
 
+static void comments_and_flags_stay_out_of_values(void **state)
+{
+    (void)state;
+    read_file("max-skid=200; tight\nseed=3# any\r\nknown=a.*, strict\nrun=count, multiplex;\n"
+              "label=rack#3;b risky; why not\nsample=1");
+    assert_int_equal(parser.error_count, 1);
+    assert_non_null(strstr(parser.errors[0], "line 6: unknown option 'sample'"));
+    assert_int_equal(options.max_skid, 200);
+    assert_int_equal(options.seed, 3);
+    assert_int_equal(options.known.count, 1);
+    assert_true(options.strict && options.risky);
+    assert_int_equal(options.run.count, 2);
+    assert_string_equal(options.run.items[1], "multiplex");
+    assert_string_equal(options.label, "rack#3;b");
+}
+
 static void load_options_that_are_not_ours_are_ignored(void **state)
 {
     static const uint8_t guid[] = {0x4e, 0xac, 0x08, 0x81, 0x11, 0x9f, 0x59, 0x4d,
@@ -114,6 +130,9 @@ static void mistakes_are_named(void **state)
 {
     static const char *const cases[][2] = {
         {"\n\r\nsample=5", "line 3: unknown option 'sample'; the nearest is samples=N"},
+        {"verbose", "unknown option 'verbose'; the option help lists them"},
+        {"skip=guest;skid", "holds a ';', but items are separated by ','"},
+        {"samples=5; run=count", "would hide the option after it"},
         {"samples=5k", "option 'samples=5k' needs a whole number from 1"},
         {"period=0", "option 'period=0' needs a whole number from 1"},
         {"seed=18446744073709551616", "needs a whole number"},
@@ -191,6 +210,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_spelling_means_the_same),
         cmocka_unit_test(the_command_line_replaces_and_adds),
+        cmocka_unit_test(comments_and_flags_stay_out_of_values),
         cmocka_unit_test(load_options_that_are_not_ours_are_ignored),
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(a_mistake_on_the_command_line_is_not_taken_for_linux),

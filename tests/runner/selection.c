@@ -96,12 +96,28 @@ static bool matches_some_case(const char *glob, const struct tested_cpu *cpu)
     return false;
 }
 
+/* Only a warning, since one list may serve several architectures, which have different cases. */
+static void warn_of_unused(const char *option, const struct option_list *items)
+{
+    for (uint32_t at = 0; at < items->count; at++) {
+        struct phrase glob = phrase("%s", items->items[at]);
+        char *rules = strchr(glob.text, ':');
+
+        if (rules)
+            *rules = '\0';
+        if (!matches_some_case(glob.text, NULL))
+            run_note(LOG_WARNING "%s=%s matches no case", option, items->items[at]);
+    }
+}
+
 void run_check_selection(void)
 {
     /* A wildcard may stand for the end of a prefix, which only the running CPUs can tell. */
     bool prefixes_may_come = machine.platform.cpu_count > 1 && !settings.list;
 
     cpus_check_option();
+    warn_of_unused("skip", &settings.skip);
+    warn_of_unused("known", &settings.known);
     for (uint32_t at = 0; at < settings.run.count; at++) {
         const char *glob = settings.run.items[at];
 

@@ -142,7 +142,7 @@ takes_value() {
 add_image_option() {
     [[ -n $1 && $1 != *[[:cntrl:]\"]* ]] ||
         die "the image option ${1@Q} is empty, or holds a double quote or a control character"
-    if [[ $1 == *=*[\ \#]* ]]; then
+    if [[ $1 == *=*[\ \#\;]* ]]; then
         image_options+=("${1%%=*}=\"${1#*=}\"")
     else
         image_options+=("$1")
