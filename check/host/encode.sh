@@ -145,3 +145,45 @@ refuses 'cannot read .*absent.json: No such file' --events "$scratch/absent.json
 printf '%s' '[{"EventName": "A\nok 1 forged", "EventCode": "1"}]' >"$scratch/forged.json"
 run "$pmutool" encode --events "$scratch/forged.json" --all
 expect_err '^pmutool: A\?ok\?1\?forged: .*not one word'
+
+# Files and CPUs that are not quite the usual ones.
+echo '[{"EventCode": "0x100F0", "EventName": "PM_CYC"}]' >"$scratch/power.json"
+refuses "PM_CYC: .*IBM's POWER" --events "$scratch/power.json" PM_CYC
+encodes '^cycles cpu config=0x76 vendor=amd' --pmu HygonGenuine-24-0-1 cycles
+cp -r "$data/intel" "$scratch/reordered"
+awk -F , -v OFS=, '{ print $4, $3, $7, $6, $5, $2, $1 }' <(tr -d '\r' <"$data/intel/mapfile.csv") \
+    >"$scratch/reordered/mapfile.csv"
+run "$pmutool" encode --events "$scratch/reordered" --all
+expect_out cpu_atom
+expect "the order of a mapfile's columns does not matter" diff <(sed 's/ source=.*//' "$out") \
+    <("$pmutool" encode --events "$data/intel" --all 2>/dev/null | sed 's/ source=.*//')
+run "$pmutool" encode --events $'no\e[2Jfile' cycles
+expect_no_err $'\e'
+
+# Searching, and decoding.
+cat >"$scratch/branches.json" <<'END'
+[{"EventName": "BR.TAKEN", "EventCode": "0xc4", "UMask": "0x20", "CounterMask": "0", "Counter": "0,1"},
+ {"EventName": "BR.COND", "EventCode": "0xc4", "UMask": "0x01", "CounterMask": "0", "Counter": "0,1"},
+ {"EventName": "UOPS.NONE_TAKEN", "EventCode": "0xc2", "UMask": "0x02", "CounterMask": "1", "Invert": "1"}]
+END
+branches=(--events "$scratch/branches.json")
+finds() {
+    run "$pmutool" events "${branches[@]}" "${@:2}"
+    expect_equal "lists $1" "$(cut -d ' ' -f 1 "$out" | xargs)" "$1"
+}
+finds 'BR.TAKEN UOPS.NONE_TAKEN' taken
+finds BR.TAKEN taken br
+finds 'BR.TAKEN BR.COND' 'br.*'
+finds '' nothing
+expect_status 1
+run "$pmutool" decode "${branches[@]}" r5101c4 0x18002c2
+expect_out '^r5101c4 cpu config=0x1c4 terms=event=0xc4,umask=0x1 control=USR,INT,EN vendor=intel names=BR.COND$'
+expect_out '^0x18002c2 .*terms=event=0xc2,umask=0x2,inv=0x1,cmask=0x1 .*names=UOPS.NONE_TAKEN$'
+run "$pmutool" decode --pmu amd 0x100004000c0 0x10000008e 0x8000000000000000
+expect_out 'config=0xc0 .*control=EN,GuestOnly .*names=instructions$'
+expect_out 'terms=event=0x18e '
+expect_out 'other_bits=0x8000000000000000'
+run "$pmutool" decode --pmu arm 0x88000011
+expect_out 'config=0x11 terms=event=0x11 control=P,NSH .*names=cycles$'
+run "$pmutool" decode cycles
+expect_status 2

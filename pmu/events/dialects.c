@@ -248,6 +248,9 @@ static void add_event(struct reader *reader)
         !span_is(unit, "default_core"))
         event->unit = catalog_copy(reader->catalog, unit);
     read_encoding(reader);
+    /* Their files have the same keys as RISC-V's, so only the names tell them apart. */
+    if (span_starts_with(text_of(reader, FIELD_NAME), "PM_"))
+        event->refusal = "it is an event of IBM's POWER, which pmutest does not support";
     if (!event->unit)
         learn_about_scope(reader);
 

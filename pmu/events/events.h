@@ -163,5 +163,10 @@ bool events_resolve(const struct events_catalog *catalog, const struct events_pm
 void events_each_name(const struct events_catalog *catalog,
                       void (*visit)(void *context, const char *name), void *context);
 
+/* Spells a selector as perf's terms, such as "event=0xc4,umask=0x20". Returns the bits left over.
+ */
+uint64_t events_spell_terms(enum events_vendor vendor, uint64_t config,
+                            struct events_message *text);
+
 const char *events_vendor_name(enum events_vendor vendor);
 const char *events_generic_name(enum events_generic generic);

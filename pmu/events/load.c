@@ -257,7 +257,8 @@ static bool load_mapfile(struct loader *loader, const char *path)
     rest.start = catalog_copy(loader->catalog, rest);
     loader->count++;
 
-    while (rest.start && mapfile_next_row(&rest, &row)) {
+    for (struct mapfile_reader reader = {.rest = rest};
+         rest.start && mapfile_next_row(&reader, &row);) {
         has_rows = true;
         if (!row_is_for_machine(&row, loader->machine))
             continue;

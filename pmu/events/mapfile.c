@@ -2,19 +2,10 @@
 
 #include "pmu/events/cpu_id.h"
 
-enum column {
-    COLUMN_PATTERN,
-    COLUMN_VERSION,
-    COLUMN_FILENAME,
-    COLUMN_EVENT_TYPE,
-    COLUMN_CORE_TYPE,
-    COLUMN_NATIVE_MODEL,
-    COLUMN_ROLE,
-    COLUMNS
-};
+#define MOST_CELLS 16
 
 /* Spreadsheets save with semicolons or tabs, and may quote any cell. */
-static void split_cells(struct span line, struct span cells[COLUMNS])
+static void split_cells(struct span line, struct span cells[MOST_CELLS])
 {
     char separator = ',';
 
@@ -22,7 +13,7 @@ static void split_cells(struct span line, struct span cells[COLUMNS])
         separator = ';';
     if (span_find(line, '\t') < span_find(line, separator))
         separator = '\t';
-    for (enum column column = 0; column < COLUMNS; column++) {
+    for (size_t column = 0; column < MOST_CELLS; column++) {
         struct span cell = span_trim(span_split(&line, separator));
 
         if (cell.length >= 2 && span_starts_with(cell, "\"") && span_ends_with(cell, "\""))
@@ -58,12 +49,35 @@ static struct span next_line(struct span *rest)
     return line;
 }
 
-bool mapfile_next_row(struct span *rest, struct mapfile_row *row)
+/* A line that names the first and third of the usual columns says where each one is. */
+static void read_header(struct mapfile_reader *reader, const struct span cells[MOST_CELLS])
 {
-    while (rest->length) {
-        struct span cells[COLUMNS];
+    static const char *const names[COLUMNS] = {"Family-model",  "Version",   "Filename",
+                                               "EventType",     "Core Type", "Native Model ID",
+                                               "Core Role Name"};
+    uint8_t places[COLUMNS];
 
-        split_cells(next_line(rest), cells);
+    for (enum mapfile_column column = 0; column < COLUMNS; column++) {
+        places[column] = 0;
+        while (places[column] < MOST_CELLS && !span_is(cells[places[column]], names[column]))
+            places[column]++;
+    }
+    if (places[COLUMN_PATTERN] == MOST_CELLS || places[COLUMN_FILENAME] == MOST_CELLS)
+        return;
+    reader->has_header = true;
+    for (enum mapfile_column column = 0; column < COLUMNS; column++)
+        reader->places[column] = places[column];
+}
+
+bool mapfile_next_row(struct mapfile_reader *reader, struct mapfile_row *row)
+{
+    while (reader->rest.length) {
+        struct span in_file[MOST_CELLS + 1] = {[MOST_CELLS] = span_of("")}, cells[COLUMNS];
+
+        split_cells(next_line(&reader->rest), in_file);
+        read_header(reader, in_file);
+        for (enum mapfile_column column = 0; column < COLUMNS; column++)
+            cells[column] = in_file[reader->has_header ? reader->places[column] : column];
         *row = (struct mapfile_row){.pattern = cells[COLUMN_PATTERN],
                                     .target = cells[COLUMN_FILENAME],
                                     .vendor = cpu_id_vendor(cells[COLUMN_PATTERN])};

@@ -11,5 +11,23 @@ struct mapfile_row {
     uint32_t hybrid_id; /* as CPUID.1AH:EAX, or 0 */
 };
 
-/* Consumes lines of `*rest` up to the next such row. */
-bool mapfile_next_row(struct span *rest, struct mapfile_row *row);
+/* In their usual order, which holds where there is no header. */
+enum mapfile_column {
+    COLUMN_PATTERN,
+    COLUMN_VERSION,
+    COLUMN_FILENAME,
+    COLUMN_EVENT_TYPE,
+    COLUMN_CORE_TYPE,
+    COLUMN_NATIVE_MODEL,
+    COLUMN_ROLE,
+    COLUMNS
+};
+
+struct mapfile_reader {
+    struct span rest;
+    bool has_header;
+    uint8_t places[COLUMNS];
+};
+
+/* Consumes lines up to the next such row. */
+bool mapfile_next_row(struct mapfile_reader *reader, struct mapfile_row *row);

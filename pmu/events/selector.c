@@ -235,3 +235,19 @@ bool selector_finish(struct events_match *match, struct events_message *reason)
     }
     return true;
 }
+
+uint64_t events_spell_terms(enum events_vendor vendor, uint64_t config, struct events_message *text)
+{
+    text->text[0] = '\0';
+    for (enum term term = 0; term < TERMS; term++) {
+        uint64_t value = 0, place = 1;
+
+        for (uint64_t bits = terms[term].bits[vendor]; bits; bits &= bits - 1, place <<= 1)
+            value |= config & bits & -bits ? place : 0;
+        config &= ~terms[term].bits[vendor];
+        if (value || term == TERM_EVENT)
+            events_append(text, "%s%s=0x%llx", term == TERM_EVENT ? "" : ",", terms[term].name,
+                          (unsigned long long)value);
+    }
+    return config;
+}

@@ -1,11 +1,11 @@
-/* `pmutool encode`: prints the selector of each event on each PMU that has it. */
-#include <getopt.h>
+/* `pmutool encode` and `pmutool events`: print the selector of each event on each PMU that has it.
+ */
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
-#include "tools/pmutool/encode/encode_target.h"
-#include "tools/pmutool/encode/event_host.h"
+#include "lib/glob.h"
+#include "tools/pmutool/encode/encoder.h"
 #include "tools/pmutool/util/commands.h"
 #include "tools/pmutool/util/status.h"
 
@@ -16,36 +16,8 @@ static const char usage[] =
     "Prints a line per match: SPEC PMU config=0xHEX, then further key=value words.\n"
     "\n"
     "  SPEC           an event in perf's syntax: cycles:u, r01c4, BR_INST_RETIRED.NEAR_TAKEN,\n"
-    "                 cpu/event=0xc4,umask=0x20/, or a group in braces\n"
-    "  --events PATH  a JSON file or folder of Intel's, Linux's or Arm's; may be repeated\n"
-    "  --pmu NAME     a vendor (intel, amd, arm, apple, riscv), a PMU (cpu_atom), a profile\n"
-    "                 (intel-skylake) or a CPU (GenuineIntel-6-5E, 0x410fd0c0); by default,\n"
-    "                 whatever the files describe\n"
+    "                 cpu/event=0xc4,umask=0x20/, or a group in braces\n" ENCODER_HELP
     "  --all          every event in the files; those refused go to standard error\n";
-
-struct arguments {
-    const char **paths;
-    size_t path_count;
-    struct encode_target target;
-    bool all, help;
-};
-
-struct encoder {
-    struct events_catalog *catalog;
-    struct events_pmu pmus[ENCODE_MOST_PMUS];
-    size_t pmu_count;
-};
-
-/* Blanks and control characters become %XX, so that a line always splits into its words. */
-static void print_word(const char *text)
-{
-    for (; *text; text++) {
-        if ((uint8_t)*text <= ' ' || *text == '\x7f')
-            printf("%%%02X", (uint8_t)*text);
-        else
-            putchar(*text);
-    }
-}
 
 static void print_counters(const struct events_match *match)
 {
@@ -96,9 +68,9 @@ static void print_modifiers(const struct events_match *match)
 static void print_match(void *context, const struct events_match *match)
 {
     (void)context;
-    print_word(match->spec);
+    encoder_print_word(match->spec);
     putchar(' ');
-    print_word(match->pmu->name);
+    encoder_print_word(match->pmu->name);
     printf(" config=0x%" PRIx64, match->ways[0].config);
     print_extra_msr(match);
     print_counters(match);
@@ -106,19 +78,13 @@ static void print_match(void *context, const struct events_match *match)
     if (match->pmu->vendor == EVENTS_RISCV)
         printf(" sbi=%s", match->firmware ? "firmware" : match->generic ? "hardware" : "raw");
     printf(" vendor=%s source=", events_vendor_name(match->pmu->vendor));
-    print_word(match->file ? match->file : match->generic ? "generic" : "raw");
+    encoder_print_word(match->file ? match->file : match->generic ? "generic" : "raw");
     putchar('\n');
-}
-
-static void print_warning(void *context, const char *text)
-{
-    (void)context;
-    complain("warning: %s", text);
 }
 
 static bool encode_spec(const struct encoder *encoder, const char *spec)
 {
-    static const struct events_listener printer = {print_match, print_warning, NULL};
+    static const struct events_listener printer = {print_match, encoder_warn, NULL};
     struct events_message error;
 
     if (events_resolve(encoder->catalog, encoder->pmus, encoder->pmu_count, spec, &printer, &error))
@@ -132,88 +98,62 @@ static void encode_listed_name(void *encoder, const char *name)
     encode_spec(encoder, name);
 }
 
-static bool parse_arguments(int argc, char **argv, struct arguments *arguments)
+static enum status encode(struct encoder *encoder, char **specs)
 {
-    static const struct option options[] = {
-        {"events", required_argument, NULL, 'e'},
-        {"pmu", required_argument, NULL, 'p'},
-        {"all", no_argument, NULL, 'a'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-    const char *pmu = NULL;
-    int option;
+    bool succeeded = true;
 
-    optind = 0;
-    while ((option = getopt_long(argc, argv, ":h", options, NULL)) != -1) {
-        if (option == '?' || option == ':') {
-            complain(option == ':' ? "%s needs a value" : "unknown flag '%s'", argv[optind - 1]);
-            return false;
-        }
-        if (option == 'e')
-            arguments->paths[arguments->path_count++] = optarg;
-        pmu = option == 'p' ? optarg : pmu;
-        arguments->all |= option == 'a';
-        arguments->help |= option == 'h';
-    }
-    if (!encode_target_parse(&arguments->target, pmu))
-        complain("unknown --pmu '%s'", pmu);
-    else if (arguments->all && !arguments->path_count)
-        complain("--all needs --events");
-    else if (!arguments->all && !arguments->help && optind == argc)
-        complain("no event is given");
-    else
-        return true;
-    return false;
-}
-
-static bool load(struct encoder *encoder, struct event_host *host,
-                 const struct arguments *arguments)
-{
-    struct events_memory memory = event_host_memory(host);
-    struct events_files files = event_host_files(host);
-    struct events_message error = {"out of memory"};
-    bool is_loaded;
-
-    encoder->catalog = events_create(&memory);
-    is_loaded = encoder->catalog != NULL;
-    for (size_t i = 0; i < arguments->path_count && is_loaded; i++)
-        is_loaded = events_load_path(encoder->catalog, &files, &arguments->target.machine,
-                                     arguments->paths[i], &error);
-    if (!is_loaded) {
-        complain("%s", error.text);
-        return false;
-    }
-    if (events_load_note(encoder->catalog))
-        print_warning(NULL, events_load_note(encoder->catalog));
-    encoder->pmu_count = encode_target_pmus(&arguments->target, encoder->catalog, encoder->pmus);
-    return true;
-}
-
-static bool encode(const struct arguments *arguments, char **specs)
-{
-    struct event_host host = {0};
-    struct encoder encoder;
-    bool is_loaded = load(&encoder, &host, arguments);
-    bool succeeded = is_loaded;
-
-    if (is_loaded && arguments->all)
-        events_each_name(encoder.catalog, encode_listed_name, &encoder);
-    for (; is_loaded && *specs; specs++)
-        succeeded &= encode_spec(&encoder, *specs);
-    event_host_release(&host);
-    return succeeded;
+    if (encoder->all)
+        events_each_name(encoder->catalog, encode_listed_name, encoder);
+    for (; *specs; specs++)
+        succeeded &= encode_spec(encoder, *specs);
+    return succeeded ? STATUS_PASS : STATUS_USAGE;
 }
 
 int encode_main(int argc, char **argv)
 {
-    struct arguments arguments = {.paths = calloc((size_t)argc, sizeof(const char *))};
-    bool succeeded = arguments.paths && parse_arguments(argc, argv, &arguments);
+    return encoder_main(argc, argv, &(struct encoder_command){usage, "event", true, encode});
+}
 
-    if (!succeeded || arguments.help)
-        (void)fputs(usage, succeeded ? stdout : stderr);
-    else
-        succeeded = encode(&arguments, argv + optind);
-    free(arguments.paths);
-    return succeeded ? STATUS_PASS : STATUS_USAGE;
+struct search {
+    const struct encoder *encoder;
+    char **words;
+    size_t found;
+};
+
+static void list_if_wanted(void *context, const char *name)
+{
+    static const struct events_listener printer = {print_match, encoder_warn, NULL};
+    struct search *search = context;
+    const struct encoder *encoder = search->encoder;
+    struct events_message error;
+
+    for (char **word = search->words; *word; word++) {
+        if (strpbrk(*word, "*?") ? !glob_match(*word, name) : !strcasestr(name, *word))
+            return;
+    }
+    search->found +=
+        events_resolve(encoder->catalog, encoder->pmus, encoder->pmu_count, name, &printer, &error);
+}
+
+static enum status list_events(struct encoder *encoder, char **words)
+{
+    struct search search = {encoder, words, 0};
+
+    encoder_each_name(encoder, list_if_wanted, &search);
+    if (search.found)
+        return STATUS_PASS;
+    complain("no usable event matches");
+    return STATUS_FAIL;
+}
+
+int events_main(int argc, char **argv)
+{
+    static const char events_usage[] =
+        "usage: pmutool events [--events PATH]... [--pmu NAME] [WORD|GLOB]...\n\n"
+        "Lists the usable events whose names hold every WORD and match every GLOB, in any letter\n"
+        "case, as `pmutool encode` prints them. The exit status is 1 if there is "
+        "none.\n\n" ENCODER_HELP;
+
+    return encoder_main(argc, argv,
+                        &(struct encoder_command){events_usage, NULL, false, list_events});
 }

@@ -26,6 +26,7 @@ static const struct {
 } names[] = {
     {"intel", INTEL, A_MACHINE, NULL},
     {"amd", AMD, A_MACHINE, NULL},
+    {"hygon", AMD, A_MACHINE, NULL},
     {"arm", ARM, A_MACHINE, NULL},
     {"apple", APPLE, A_MACHINE, NULL},
     {"riscv", RISCV, A_MACHINE, NULL},
@@ -50,6 +51,7 @@ static const struct {
 
     {"GenuineIntel-*-*", INTEL, A_CPU_ID, NULL},
     {"AuthenticAMD-*-*", AMD, A_CPU_ID, NULL},
+    {"HygonGenuine-*-*", AMD, A_CPU_ID, NULL},
     {"0x*-0x*-0x*", RISCV, A_CPU_ID, NULL},
     {"0x????????*", ARM, A_CPU_ID, NULL},
 };

@@ -8,6 +8,8 @@
     COMMAND(capture, "[--baud RATE] [--log FILE] [FLAG...] DEVICE", "Follow a live serial line to the end of a boot, and judge it") \
     COMMAND(known, "[--known FILE]... [--fact KEY=VALUE]...", "Print the known failures that apply") \
     COMMAND(encode, "[--events PATH]... [--pmu NAME] SPEC...", "Print the selector of each event") \
+    COMMAND(decode, "[--events PATH]... [--pmu NAME] SELECTOR...", "Print the fields of a raw selector, and the events that have it") \
+    COMMAND(events, "[--events PATH]... [--pmu NAME] [WORD|GLOB]...", "List and search the names of events") \
     COMMAND(explain, "[RULE|CASE]...", "Print a promise, its sources and what usually breaks it; or list the rules") \
     COMMAND(platform, "FILE...", "Print what the image would find in a device tree or a folder of ACPI tables") \
     /* the end of the list */
