@@ -27,3 +27,9 @@ struct phrase fold_name(const char *name);
         format_list(array, sizeof(array), pattern, arguments);                                     \
         va_end(arguments);                                                                         \
     } while (0)
+
+/* The ending of a noun for this many: "%u record%s" */
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}

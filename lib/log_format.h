@@ -37,6 +37,8 @@
 
 /* A note that starts with this also appears in the summary. */
 #define LOG_WARNING "warning: "
+/* A case's note that starts with this is a conclusion, which the reports lead with. */
+#define LOG_ANSWER "answer: "
 
 /* Keys of platform lines that readers rely on. */
 #define LOG_KEY_CPU "cpu"

@@ -132,6 +132,7 @@ want_test_tools() {
     want_file /usr/share/vgabios/vgabios.bin vgabios
     want_program git git
     want_program jq jq
+    want_program prove perl
     want_program fdtput device-tree-compiler
     want_program ps procps
     want_program xmllint libxml2-utils

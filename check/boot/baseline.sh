@@ -3,7 +3,7 @@
 . "$(dirname "$0")/../lib.sh"
 
 baseline=$scratch/baseline.log
-machine=(--pmu intel-skylake --firmware u-boot "run=count,skid.instructions")
+machine=(--pmu intel-skylake --firmware none "run=count,skid.instructions")
 
 boot "${machine[@]}" --skid 5-60 --log "$baseline"
 expect_status 0

@@ -73,6 +73,74 @@ expect_status 0
 compare two-boots slower
 expect_out '^! vanished +1 of 2 boots'
 
+# write_figures FILE LINE...: a boot in which a.b passes, after those comments.
+write_figures() {
+    write_log "$1" pass
+    printf '# %s\n' "${@:2}" | sed -i '/^ok 1/r /dev/stdin' "$scratch/$1"
+}
+while read -r name unit old new expected pattern; do
+    write_figures "$name-$old" "measure $name $old $unit"
+    write_figures "$name-$new" "measure $name $new $unit"
+    compare "$name-$old" "$name-$new"
+    expect_status "$expected"
+    expect_out "$pattern"
+done <<'END'
+probe.general.counters       counters 4     2     1 ^! worse +probe.general.counters: 4 -> 2 counters \(modelled\)
+probe.general.counters       counters 4     8     0 ^  better
+probe.general.width          bits     48    47    1 ^! worse
+probe.events.filtered        events   0     1     1 ^! worse
+branch.depth                 records  32    16    1 ^! worse
+stop.branches.margin         events   18    452   1 ^! worse
+stop.branches.advised_margin events   18    452   1 ^! worse
+stop.branches.margin         events   18    30    0 0 other
+stop.branches.hit_rate       percent  100   12.50 1 ^! worse
+stop.branches.hit_rate       percent  100   99.20 0 0 other
+guest.leak.into_host         events   0.00  40.00 1 ^! worse
+branch.switch.a.survivors    records  2     0     1 ^! worse
+stat.mixed.memory_leaks      events   1     900   0 0 other
+multiplex.host.enabled       us       100   9000  0 0 other
+END
+
+write_figures tail 'measure skid.branches.irq.max 300 events' 'measure stop.branches.margin 18 events'
+compare tail stop.branches.margin-452
+expect "a margin within the old log's own tail is chance" equal "$status" 0
+compare branch.depth-32 base
+expect_out '^! vanished +branch.depth: was 32 records'
+
+write_log known known
+write_known() { printf '# %s\n' "${@:2}" | sed '/^ok 1/r /dev/stdin' "$scratch/known" >"$scratch/$1"; }
+write_known slightly 'rule one A promise.' 'read 3003'
+write_known otherwise 'rule one A promise.' 'read 3004'
+write_known often 'rule one A promise.' 'read 0' 'read 0' 'read 0' 'read 0'
+write_known further 'rule one A promise.' 'read 3003' 'rule two Another.' 'read 0'
+compare slightly otherwise
+expect_status 0
+expect_out '^  changed +a.b: read 3003 -> read 3004'
+compare slightly often
+expect_out '^! fails worse +a.b: 1 -> 4 failed checks'
+compare slightly further
+expect_out '^! fails worse +a.b: now also breaks the rule two'
+
+write_log without absent '6:100 7:300 8:100'
+for choice in 'run skid' 'skip a.*'; do
+    sed "1a # selection $choice" "$scratch/without" >"$scratch/chosen"
+    compare base chosen
+    expect_out '^PASS: 0 regressions, 0 other'
+done
+run "$pmutool" diff --every-case "$scratch/base" "$scratch/chosen"
+expect_out '^! vanished +a.b'
+
+awk 'BEGIN {
+    print "# pmutest begin: version=1 format=1"
+    for (at = 0; at < 1024 * 150; at++) {
+        name = "cpu" int(at / 150) "/a.case" at % 150
+        for (figure = 0; figure < 3; figure++) print "# measure " name ".m" figure ".depth 1 records"
+        print "ok 1 " name
+    }
+    print "# pmutest end: pass=" at " fail=0 known=0 skip=0 error=0 status=0" }' >"$scratch/1024-cpus"
+compare 1024-cpus 1024-cpus
+expect_out '^PASS: 0 regressions, 0 other'
+
 compare base absent
 expect_status 2
 run "$pmutool" diff "$scratch/base"

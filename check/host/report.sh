@@ -19,6 +19,7 @@ expect_out '^FAIL: 4 passed, 1 failed, 1 known to fail, 1 skipped'
 
 run "$pmutool" report --json "$sample"
 expect_status 1
+# shellcheck disable=SC2016 # for jq
 expect "log format 1 gives every member that it always gave" jq -e --slurpfile old check/data/format1.json \
     '. as $new | all($old[0] | tostream | select(length == 2); . as [$path, $value] | $new | getpath($path) == $value)' "$out"
 cp "$out" "$scratch/format1.json"
@@ -57,6 +58,68 @@ same_when tight-time sed 's/^ */[03:04:05]/'
 same_when utf-16 iconv -t UTF-16
 same_when endless-line bash -c 'head -c 3000000 /dev/zero | tr "\0" x; cat'
 
+# refused_when PATTERN COMMAND...: likewise, but it cannot be read right.
+refused_when() {
+    "${@:2}" <"$sample" >"$scratch/damaged.log"
+    run "$pmutool" report "$scratch/damaged.log"
+    expect_status 3
+    expect_out "$1"
+}
+counted='/irq.max/a # measure skid.instructions.irq.samples 1000 samples'
+refused_when "LAVA's YAML" sed 's/.*/- {"lvl": "target", "msg": "&"}/'
+refused_when 'holds 912 of its 1000 samples' sed -e "$counted" -e '/7:50/d'
+refused_when 'holds 0 of its 1000 samples' sed -e "$counted" -e '/# histogram/d'
+refused_when 'is cut or wrapped' sed 's/ 128-143/&\n/'
+
+sample=check/data/format2.log
+run "$pmutool" report "$sample"
+expect_status 1
+expect_out '^  Rule overflow_interrupts: Each overflow'
+expect_out '^    source: Intel SDM'
+expect_out '^    rerun: run=overflow.interrupt_general '
+expect_out '^  known overflow.nmi'
+expect_out '^    depth +32 records'
+expect_out 'context switch, user mode +of 2 calls, 2 survive beside 20 foreign records'
+run "$pmutool" report --json "$sample"
+expect_equal "failures have their rule" "$(jq -c '.boots[0].cases[] | select(.name == "overflow.interrupt_general") |
+    [.checked[0], .failures[0].rule, .failures[0].known, (.failures[0].sources | length > 0), .rerun[:12]]' "$out")" \
+    '["overflow_interrupts","overflow_interrupts",false,true,"run=overflow"]'
+cp "$out" "$scratch/format2.json"
+for format in --junit --html; do
+    run "$pmutool" report "$format" "$sample"
+    expect_out 'ource: Intel SDM'
+    expect_out 'run=overflow.interrupt_general '
+done
+sed 's/^ */[ 1.5] /; s/$/\r/; 20a usb 1-1: reset' "$sample" >"$scratch/prefixed.log"
+run "$pmutool" report --json "$scratch/prefixed.log"
+expect "means the same" diff <(without_names "$scratch/format2.json") <(without_names "$out")
+refused_when 'altered, cut or wrapped' fold -w 80
+refused_when '1 line is missing' sed '/measure branch.depth/d'
+
+{
+    echo '# pmutest begin: version=1 format=1'
+    printf '# rule shared One promise.\n# lost\nnot ok 1 a.case%s\n' {1..15}
+    echo '# pmutest end: pass=0 fail=15 known=0 skip=0 error=0 status=1'
+} >"$scratch/one-rule.log"
+for format in --html ''; do
+    run "$pmutool" report ${format:+"$format"} "$scratch/one-rule.log"
+    expect_equal "states a rule once for all its cases" "$(grep -o 'One promise' "$out" | wc -l)" 1
+    expect_out 'a.case15'
+done
+
+printf '%s\n' '# pmutest begin: version=1 format=1' '# untested BRBE firmware keeps it closed' \
+    '# measure stop.branches.advised_margin 13 events' '# note answer: rr can trust it' \
+    'ok 1 stop.branches # REPORT' '# | 230,000 instructions' 'ok 1 stat.events' \
+    '# pmutest end: pass=1 fail=0 known=0 skip=0 report=1 error=0 status=0' >"$scratch/answers.log"
+for format in --html ''; do
+    run "$pmutool" report ${format:+"$format"} "$scratch/answers.log"
+    expect_status 0
+    for answer in 'Not tested: BRBE' ' 13 events early' 'rr can trust it' '230,000 instructions' '1 reported'; do
+        expect_out "$answer"
+    done
+done
+
+sample=check/data/format1.log
 sed '/not ok 2 count.branches/,$d' "$sample" >"$scratch/cut.log"
 for format in --json --junit --html ''; do
     run "$pmutool" report ${format:+"$format"} "$scratch/cut.log"

@@ -173,8 +173,9 @@ bool expect_stack(const struct recorder *recorder, const struct branch_stack *ex
         return true;
     }
     if (!recorded->count) {
-        fail_rule(recorder_works, "%s: expected %u records, but %s stayed empty (%s)", what,
-                  expected->count, recorder->description, recorder_describe(recorder).text);
+        fail_rule(recorder_works, "%s: expected %u record%s, but %s stayed empty (%s)", what,
+                  expected->count, plural(expected->count), recorder->description,
+                  recorder_describe(recorder).text);
         return false;
     }
     case_fail("%s: expected %s at age %u, read %s (%s)", what,

@@ -75,11 +75,11 @@ bool expect_records(struct sampling_unit *unit, const struct sampling_setup *set
             return true;
         }
     }
-    case_fail("counter %u: expected %u records of %lu bytes from %lu %s in %s, but the index "
+    case_fail("counter %u: expected %u record%s of %lu bytes from %lu %s in %s, but the index "
               "moved by %lu bytes (%s)",
-              setup->counter, expected, unit->record_size, events_for_records(setup),
-              setup->event->name, level_name(level), unit->driver->bytes(unit),
-              sampling_describe(unit).text);
+              setup->counter, expected, plural(expected), unit->record_size,
+              events_for_records(setup), setup->event->name, level_name(level),
+              unit->driver->bytes(unit), sampling_describe(unit).text);
     return false;
 }
 

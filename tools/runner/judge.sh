@@ -9,8 +9,9 @@ check_baseline() {
     local result=0 verdict
     [[ -n $baseline ]] || return 0
     baseline_copy=$(rereadable "$baseline" baseline)
-    is_ours --log "$baseline_copy" && [[ -s $baseline_copy ]] ||
+    if [[ ! -s $baseline_copy ]] || ! is_ours --log "$baseline_copy"; then
         die "--baseline: $baseline is not a pmutest log"
+    fi
     verdict=$("$pmutool" diff -- "$baseline_copy" "$baseline_copy") || result=$?
     verdict=${verdict%%$'\n'[A-Z]*}
     ((result == 0)) || die "--baseline: cannot use $baseline: ${verdict#*, boot *: }"
@@ -52,7 +53,7 @@ log_is_worth_keeping() {
 }
 
 judge() {
-    local arguments=("${known_flags[@]}" --name "${profile:-$backend-$arch}.log") worth=''
+    local arguments=("${known_flags[@]}" --name "${profile:-$backend-$arch}.log") worth=broken
     find_problem
     [[ -z $problem ]] || arguments+=(--problem "$problem")
     [[ -z $baseline ]] || arguments+=(--baseline "$baseline_copy" --baseline-name "$baseline")

@@ -4,11 +4,11 @@
 known_files=() known_facts=() known_flags=() known_options=()
 
 # OpenSBI's version is in its banner and nowhere in its file.
-opensbi_version() (
-    command=("$program" -nodefaults -display none -nic none -serial stdio -M virt
+opensbi_version() {
+    local command=("$program" -nodefaults -display none -nic none -serial stdio -M virt
         -bios "$(opensbi_file)")
     read_banner 'OpenSBI v([0-9]+\.[0-9]+)'
-)
+}
 
 # The image is told what is known, so that its KTAP agrees with the verdict.
 collect_known_failures() {

@@ -127,18 +127,18 @@ open_log() {
     serial_log=$partial
 }
 
-# keep_log [whole]: only a whole log takes the place of an earlier one, or of the baseline.
+# keep_log whole|broken: only a whole log takes the place of an earlier one, or of the baseline.
 keep_log() {
     local log=$serial_log place=$log_file
     serial_log=
     [[ -n $log_file && -n $log ]] || return 0
-    if [[ ${1:-} != whole ]] && log_is_baseline; then
+    if [[ $1 != whole ]] && log_is_baseline; then
         place=$(numbered "$(realpath -- "$log_file").rejected")
         say "the baseline $baseline is unchanged; this run's log is $place"
     fi
     publish "$log" "$place" || { say "cannot write $place" && return 1; }
-    [[ ${1:-} != whole || -z $earlier_log ]] || rm -f -- "$earlier_log"
-    [[ ${1:-} != whole ]] || earlier_log=
+    [[ $1 != whole || -z $earlier_log ]] || rm -f -- "$earlier_log"
+    [[ $1 != whole ]] || earlier_log=
 }
 
 # write_reports PMUTOOL-ARGUMENT...: publish_reports then puts them in place.
@@ -168,6 +168,6 @@ publish_reports() {
 # For the way out, however the run ended.
 close_outputs() {
     rm -f -- "${partial_files[@]}"
-    keep_log || true
+    keep_log broken || true
     [[ -z $earlier_log ]] || say "the earlier $log_file is kept as $earlier_log"
 }

@@ -73,9 +73,9 @@ CASE(branch, freeze, "freezing on overflow keeps the handler's branches out, unt
                 "expected the workload's branches, but %s stayed empty (%s)", recorder->description,
                 recorder_describe(recorder).text))
         return;
-    expect(!intruders,
-           "expected the recorder to freeze at the overflow, but %u records are the handler's (%s)",
-           intruders, recorder_describe(recorder).text);
+    expect(
+        !intruders, "expected the recorder to freeze at the overflow, but %u %s the handler's (%s)",
+        intruders, intruders == 1 ? "record is" : "records are", recorder_describe(recorder).text);
     expect_path(recorder, PATH_MIXED, only_branches(ALL_BRANCHES), "after a freeze was undone");
 }
 

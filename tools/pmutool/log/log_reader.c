@@ -99,6 +99,7 @@ static void read_begin_line(struct log_reader *reader, char *line)
     char *version = strstr(line, " version=");
 
     start_boot(reader);
+    reader->unprefixed = line == reader->line.text;
     show_line(reader, line, true);
     integrity_begin(&reader->integrity, &reader->boot, line);
     if (version)
@@ -165,9 +166,10 @@ static enum log_event read_end_line(struct log_reader *reader, const char *line)
 
     if (!find_number(line, LOG_END_STATUS, &status) || status > STATUS_NOTHING_RAN)
         return cut_off(reader);
-    reader->end_status = (enum status)status;
     reader->boot.ended = true;
     integrity_end(&reader->integrity, &reader->boot, line);
+    /* In a damaged log, the status may be what was damaged. */
+    reader->end_status = reader->boot.problem ? STATUS_ERROR : (enum status)status;
     return finish_boot(reader);
 }
 
@@ -266,6 +268,11 @@ static bool starts_ktap(const char *text)
 /* Skips indentation, and a timestamp if this capture has them. NULL for a line of chatter. */
 static char *find_ktap(const struct log_reader *reader, char *line)
 {
+    /* A capture that is started by hand may have no timestamp on its first line. */
+    size_t before_header = before_suffix(line, LOG_KTAP_HEADER);
+
+    if (before_header && !strchr(line, '#'))
+        return line + before_header;
     line += strspn(line, " ");
     for (char *text = line; *text; text++) {
         if ((text == line || !isalnum((unsigned char)text[-1]) || !islower((unsigned char)*text)) &&
@@ -304,7 +311,7 @@ static bool read_boot_line(struct log_reader *reader, char *line, enum log_event
     if (text[0] == '#') {
         read_diagnostic(reader, text + strlen("# "));
     } else if (after_prefix(text, LOG_KTAP_HEADER)) {
-        reader->unprefixed |= text == line;
+        reader->unprefixed = text == line + strspn(line, " ");
         details_move(&reader->boot.details, &reader->pending);
     }
     return false;

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "lib/format.h"
 #include "tools/pmutool/log/details.h"
 #include "tools/pmutool/util/status.h"
 

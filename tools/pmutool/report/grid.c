@@ -96,3 +96,20 @@ grid_rows grid_build(const struct whole_boot *boots, size_t count, enum grid_sub
     free(all.entries.items);
     return rows;
 }
+
+void grid_group_rows(grid_rows *rows, size_t (*group_length)(const char *name))
+{
+    for (size_t placed = 0; placed < rows->count;) {
+        const char *name = rows->items[placed++].name;
+        size_t length = group_length(name);
+
+        for (size_t i = placed; length && i < rows->count; i++) {
+            struct grid_row row = rows->items[i];
+
+            if (group_length(row.name) == length && strncmp(row.name, name, length) == 0) {
+                memmove(&rows->items[placed + 1], &rows->items[placed], (i - placed) * sizeof(row));
+                rows->items[placed++] = row;
+            }
+        }
+    }
+}

@@ -27,3 +27,6 @@ struct grid_row {
 typedef LIST_OF(struct grid_row) grid_rows;
 
 grid_rows grid_build(const struct whole_boot *boots, size_t count, enum grid_subject subject);
+
+/* Moves up the rows whose names start like an earlier one's. A length of 0 means no group. */
+void grid_group_rows(grid_rows *rows, size_t (*group_length)(const char *name));

@@ -41,3 +41,19 @@ void markup_lines(FILE *out, const char *prefix, const text_list *texts)
     for (size_t i = 0; i < texts->count; i++)
         markup_print(out, "%s%s\n", prefix, texts->items[i]);
 }
+
+void markup_failures(FILE *out, const struct details *details)
+{
+    if (!details->rules.count)
+        markup_lines(out, "", &details->messages);
+    for (size_t i = 0; i < details->rules.count; i++) {
+        const struct log_rule *rule = &details->rules.items[i];
+
+        markup_print(out, "rule %s: %s\n", rule->id, rule->promise);
+        markup_lines(out, "source: ", &rule->sources);
+        if (rule->known_reason)
+            markup_print(out, "known: %s\n", rule->known_reason);
+        markup_lines(out, "", &rule->messages);
+    }
+    markup_lines(out, "rerun: ", &details->rerun);
+}

@@ -12,3 +12,6 @@ void markup_escape(FILE *out, const char *text, size_t length);
 
 /* Each text on a line of its own, after the prefix. */
 void markup_lines(FILE *out, const char *prefix, const text_list *texts);
+
+/* A case's messages as lines, under the rules that they break, and how to rerun it. */
+void markup_failures(FILE *out, const struct details *details);

@@ -1,21 +1,18 @@
-/* One page with no script and no outside resource: boots side by side, failures first. */
+/* One page with no script and no outside resource: boots side by side, what is wrong and then the
+ * answers first. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/pmutool/report/broken_rules.h"
+#include "tools/pmutool/report/answers.h"
 #include "tools/pmutool/report/html_chart.h"
+#include "tools/pmutool/report/html_page.h"
 #include "tools/pmutool/report/html_style.h"
 #include "tools/pmutool/report/markup.h"
 #include "tools/pmutool/report/report.h"
 
+#define ROOMY_COLUMNS 3
 #define BUDGET ((size_t)2 << 20)
-
-struct page {
-    FILE *out;
-    struct whole_boot boots[GRID_COLUMNS];
-    size_t count;
-};
 
 /* A table with a column per boot. */
 struct table {
@@ -25,97 +22,6 @@ struct table {
     size_t (*select)(const struct grid_row *row);
     void (*print_cell)(FILE *out, const struct grid_row *row, const struct grid_cell *cell);
 };
-
-static const char *status_class(enum status status)
-{
-    if (status == STATUS_NOTHING_RAN)
-        return "known";
-    return status == STATUS_PASS ? "pass" : "fail";
-}
-
-static void print_tag(FILE *out, const char *class, const char *text)
-{
-    markup_print(out, "<span class=\"tag %s\">%s</span> ", class, text);
-}
-
-static void print_boot_name(FILE *out, const struct log_boot *boot)
-{
-    const char *caveat = log_boot_caveat(boot);
-
-    markup_print(out, "%s", boot->log);
-    if (boot->number > 1)
-        fprintf(out, ", boot %" PRIu64, boot->number);
-    fputc(' ', out);
-    if (caveat)
-        print_tag(out, "known", caveat);
-}
-
-static void print_boot_card(FILE *out, const struct whole_boot *whole)
-{
-    const struct log_boot *boot = &whole->boot;
-
-    fprintf(out, "<div class=\"card %s\"><h3>", status_class(boot->status));
-    print_boot_name(out, boot);
-    fprintf(out, "</h3><p><b>%s</b> ", status_headline(boot->status));
-    log_boot_print_totals(boot, out);
-    fputs("</p>", out);
-    if (boot->problem)
-        markup_print(out, "<p><b>%s</b></p>", boot->problem);
-    if (log_boot_caveat(boot))
-        markup_print(out, "<p><small>%s. These figures say nothing about silicon.</small></p>",
-                     log_boot_backend(boot));
-    if (whole->omitted_cases)
-        fprintf(out, "<p>%" PRIu64 " cases are counted but not shown; the JSON has them all.</p>",
-                whole->omitted_cases);
-    if (boot->details.errors.count + boot->details.notes.count) {
-        fputs("<pre>", out);
-        markup_lines(out, "error: ", &boot->details.errors);
-        markup_lines(out, "note: ", &boot->details.notes);
-        fputs("</pre>", out);
-    }
-    fputs("</div>\n", out);
-}
-
-static void print_case_card(const struct page *page, const struct log_boot *boot,
-                            const struct log_case *result)
-{
-    const char *verdict = log_verdict_name(result->verdict);
-    FILE *out = page->out;
-
-    markup_print(out, "<div class=\"card %s\"><h3>", verdict);
-    print_tag(out, verdict, verdict);
-    markup_print(out, "%s", result->name);
-    if (page->count > 1) {
-        fputs(" <small>in ", out);
-        print_boot_name(out, boot);
-        fputs("</small>", out);
-    }
-    markup_print(out, "</h3><pre>%s%s", result->reason, *result->reason ? "\n" : "");
-    markup_lines(out, "", &result->details.messages);
-    markup_lines(out, "note: ", &result->details.notes);
-    fputs("</pre></div>\n", out);
-}
-
-static void print_case_cards(const struct page *page, const char *title, enum verdict one,
-                             enum verdict other)
-{
-    bool opened = false;
-
-    for (const struct whole_boot *whole = page->boots; whole < page->boots + page->count; whole++) {
-        for (size_t i = 0; i < whole->cases.count; i++) {
-            const struct log_case *result = &whole->cases.items[i];
-
-            if (result->verdict != one && result->verdict != other)
-                continue;
-            if (!opened)
-                fprintf(page->out, "<h2>%s</h2><div class=\"stack\">\n", title);
-            opened = true;
-            print_case_card(page, &whole->boot, result);
-        }
-    }
-    if (opened)
-        fputs("</div>\n", page->out);
-}
 
 static size_t any_row(const struct grid_row *row)
 {
@@ -165,9 +71,9 @@ static void print_filter(FILE *out, const struct grid_row *row, const struct gri
         return;
     }
     if (strcmp(expected->value, counted->value) == 0)
-        print_tag(out, "pass", "exact");
+        html_tag(out, "pass", "exact");
     else
-        print_tag(out, log_verdict_is_bad(cell->owner->verdict) ? "fail" : "known", "differs");
+        html_tag(out, log_verdict_is_bad(cell->owner->verdict) ? "fail" : "known", "differs");
     markup_print(out, "%s <small>counted, %s expected</small>", counted->value, expected->value);
 }
 
@@ -182,9 +88,9 @@ static void print_figure(FILE *out, const struct grid_cell *cell, const char *su
                     : NULL;
 
     if (measure)
-        markup_print(out, "%s <b>%s</b> &middot; ", suffix + 1, measure->value);
+        markup_print(out, "%s&nbsp;<b>%s</b> &middot; ", suffix + 1, measure->value);
     else
-        fprintf(out, "%s <b>%" PRId64 "</b> &middot; ", suffix + 1,
+        fprintf(out, "%s&nbsp;<b>%" PRId64 "</b> &middot; ", suffix + 1,
                 log_histogram_percentile(histogram, percent));
 }
 
@@ -208,7 +114,7 @@ static void print_verdict(FILE *out, const struct grid_row *row, const struct gr
     const struct log_case *result = cell->item;
 
     (void)row;
-    print_tag(out, log_verdict_name(result->verdict), log_verdict_name(result->verdict));
+    html_tag(out, log_verdict_name(result->verdict), log_verdict_name(result->verdict));
     markup_print(out, "<small>%s</small>", log_case_summary(result));
     if (result->details.notes.count + result->details.tables.count) {
         fputs("<details><summary>Output</summary><pre>", out);
@@ -223,10 +129,22 @@ static void open_table(const struct page *page, const struct table *table)
     fprintf(page->out, "%s<div class=\"sheet\"><table><thead><tr><th></th>", table->opening);
     for (size_t column = 0; column < page->count; column++) {
         fputs("<th>", page->out);
-        print_boot_name(page->out, &page->boots[column].boot);
+        html_boot_name(page->out, &page->boots[column].boot);
         fputs("</th>", page->out);
     }
     fputs("</tr></thead><tbody>\n", page->out);
+}
+
+/* Shows what the baseline's comparison says of a case, measure or histogram. */
+static void mark_change(FILE *out, const struct log_boot *boot, const char *name)
+{
+    for (size_t i = 0; i < boot->changes.count; i++) {
+        const struct log_change *change = &boot->changes.items[i];
+
+        if (strcmp(change->name, name) == 0)
+            html_tag(out, change->regression ? "fail" : "skip",
+                     strcmp(change->kind, LOG_WORD_PLATFORM) == 0 ? "changed" : change->kind);
+    }
 }
 
 static void print_table(const struct page *page, const struct table *table)
@@ -235,6 +153,8 @@ static void print_table(const struct page *page, const struct table *table)
     FILE *out = page->out;
     bool opened = false;
 
+    if (table->subject == GRID_HISTOGRAMS)
+        grid_group_rows(&rows, skid_event_length);
     for (size_t i = 0; i < rows.count; i++) {
         const struct grid_row *row = &rows.items[i];
         size_t name_length = table->select(row);
@@ -249,6 +169,7 @@ static void print_table(const struct page *page, const struct table *table)
         fputs("</th>", out);
         for (size_t column = 0; column < page->count; column++) {
             fputs("<td>", out);
+            mark_change(out, &page->boots[column].boot, row->name);
             if (row->cells[column].item)
                 table->print_cell(out, row, &row->cells[column]);
             else
@@ -262,13 +183,82 @@ static void print_table(const struct page *page, const struct table *table)
     free(rows.items);
 }
 
+static bool same_question(const struct answer *a, const struct answer *b)
+{
+    return strcmp(a->topic, b->topic) == 0 && strcmp(a->subject, b->subject) == 0;
+}
+
+/* Prints the row of an answer, and blanks the topic of all that it has shown. */
+static void print_answer_row(const struct page *page, answer_list *answers,
+                             const struct answer *wanted)
+{
+    struct answer question = {wanted->topic, copy_text(wanted->subject), NULL};
+
+    markup_print(page->out, "<tr><th>%s</th>", question.subject);
+    for (size_t column = 0; column < page->count; column++) {
+        const char *separator = "";
+
+        fputs("<td>", page->out);
+        for (size_t i = 0; i < answers[column].count; i++) {
+            struct answer *answer = &answers[column].items[i];
+
+            if (!same_question(answer, &question))
+                continue;
+            fputs(separator, page->out);
+            markup_print(page->out, "%s", answer->text);
+            answer->topic = "";
+            separator = "<br>";
+        }
+        fputs(*separator ? "</td>" : "<small>&ndash;</small></td>", page->out);
+    }
+    fputs("</tr>\n", page->out);
+    free(question.subject);
+}
+
+static void print_topic(const struct page *page, answer_list *answers, const char *topic)
+{
+    fprintf(page->out, "<tr class=\"topic\"><th colspan=\"%zu\">%s</th></tr>\n", page->count + 1,
+            topic);
+    for (size_t column = 0; column < page->count; column++) {
+        for (size_t i = 0; i < answers[column].count; i++) {
+            if (strcmp(answers[column].items[i].topic, topic) == 0)
+                print_answer_row(page, answers, &answers[column].items[i]);
+        }
+    }
+}
+
+static void print_answers(const struct page *page)
+{
+    static const struct table table = {.opening = "<h2>Answers</h2>"};
+    answer_list answers[GRID_COLUMNS];
+    bool opened = false;
+
+    for (size_t column = 0; column < page->count; column++)
+        answers[column] = answers_find(&page->boots[column]);
+    for (size_t column = 0; column < page->count; column++) {
+        for (size_t i = 0; i < answers[column].count; i++) {
+            if (!*answers[column].items[i].topic)
+                continue;
+            if (!opened)
+                open_table(page, &table);
+            opened = true;
+            print_topic(page, answers, answers[column].items[i].topic);
+        }
+    }
+    if (opened)
+        fputs("</tbody></table></div>\n", page->out);
+    for (size_t column = 0; column < page->count; column++)
+        answers_free(&answers[column]);
+}
+
 static const struct table tables[] = {
-    {"<h2>Platform</h2>", "", GRID_FACTS, any_row, print_fact},
+    {"<h2>Skid</h2><p>Events that retired between the overflow and its delivery, by event and "
+     "route. A precise sample is one that the hardware takes by itself.</p>",
+     "", GRID_HISTOGRAMS, plain_skid_row, print_histogram},
     {"<h2>Privilege filters</h2><p>Known work at each privilege level, by kind of counter and the "
      "levels it was told to count.</p>",
      "", GRID_MEASURES, filter_row, print_filter},
-    {"<h2>Skid</h2><p>Events that retired between the overflow and its delivery.</p>", "",
-     GRID_HISTOGRAMS, plain_skid_row, print_histogram},
+    {"<h2>Platform</h2>", "", GRID_FACTS, any_row, print_fact},
     {"<details><summary>Skid by variant, and other histograms</summary>", "</details>",
      GRID_HISTOGRAMS, other_histogram_row, print_histogram},
     {"<details><summary>Every case</summary>", "</details>", GRID_CASES, any_row, print_verdict},
@@ -291,16 +281,16 @@ static void keep_boot(struct page *page, struct whole_boot *whole)
         whole_boot_free(whole);
 }
 
-static void print_top(FILE *out, enum status status)
+static void print_top(FILE *out, enum status status, bool wide)
 {
     fprintf(out,
             "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
             "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
             "<meta http-equiv=\"Content-Security-Policy\" "
             "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-            "<title>pmutest: %s</title>\n<style>\n%s</style></head>\n<body><h1>pmutest report",
-            status_headline(status), html_style);
-    print_tag(out, status_class(status), status_headline(status));
+            "<title>pmutest: %s</title>\n<style>\n%s</style></head>\n<body%s><h1>pmutest report",
+            status_headline(status), html_style, wide ? " class=\"wide\"" : "");
+    html_tag(out, html_status_class(status), status_headline(status));
     fputs("</h1>\n", out);
 }
 
@@ -314,20 +304,20 @@ void report_html(struct log_reader *reader, FILE *out)
         passed += whole.boot.status == STATUS_PASS;
         keep_boot(&page, &whole);
     }
-    print_top(out, reader->status);
+    print_top(out, reader->status, page.count > ROOMY_COLUMNS);
     if (reader->boots > page.count)
         fprintf(out,
                 "<p>%" PRIu64 " of %" PRIu64 " boots passed. %zu are shown, with preference for "
                 "those that did not; the JSON has them all.</p>\n",
                 passed, reader->boots, page.count);
-    fputs("<div class=\"cards\">\n", out);
-    for (size_t i = 0; i < page.count; i++)
-        print_boot_card(out, &page.boots[i]);
-    fputs("</div>\n", out);
-    print_case_cards(&page, "Failures", VERDICT_FAIL, VERDICT_ERROR);
+    html_boot_cards(&page);
+    html_failures(&page);
+    html_changes(&page);
+    print_answers(&page);
+    html_text_tables(&page);
     for (size_t i = 0; i < sizeof(tables) / sizeof(*tables); i++)
         print_table(&page, &tables[i]);
-    print_case_cards(&page, "Listed as known failures", VERDICT_KNOWN, VERDICT_UNEXPECTED_PASS);
+    html_known_failures(&page);
     fputs("</body></html>\n", out);
     for (size_t i = 0; i < page.count; i++)
         whole_boot_free(&page.boots[i]);

@@ -62,22 +62,6 @@ static void print_output(const struct log_boot *boot, const struct log_case *res
     fputs("</system-out>", out);
 }
 
-static void print_failures(const struct details *details, FILE *out)
-{
-    if (!details->rules.count)
-        markup_lines(out, "", &details->messages);
-    for (size_t i = 0; i < details->rules.count; i++) {
-        const struct log_rule *rule = &details->rules.items[i];
-
-        markup_print(out, "rule %s: %s\n", rule->id, rule->promise);
-        markup_lines(out, "source: ", &rule->sources);
-        if (rule->known_reason)
-            markup_print(out, "known: %s\n", rule->known_reason);
-        markup_lines(out, "", &rule->messages);
-    }
-    markup_lines(out, "rerun: ", &details->rerun);
-}
-
 static void print_case(const struct log_reader *reader, const struct log_case *result,
                        struct spool *spool)
 {
@@ -104,7 +88,7 @@ static void print_case(const struct log_reader *reader, const struct log_case *r
             strcmp(log_case_summary(result), result->reason) != 0)
             markup_print(out, " (%s)", result->reason);
         fputs("\">", out);
-        print_failures(&result->details, out);
+        markup_failures(out, &result->details);
         fprintf(out, "</%s>", element);
     }
     print_output(&reader->boot, result, out);

@@ -1,8 +1,11 @@
 /* A short summary for a terminal. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "tools/pmutool/report/answers.h"
 #include "tools/pmutool/report/broken_rules.h"
+#include "tools/pmutool/report/grid.h"
 #include "tools/pmutool/report/report.h"
 
 #define BUDGET ((size_t)8 << 20)
@@ -13,6 +16,8 @@
 #define MAX_NAMES_PER_RULE 16
 #define MAX_SKID_ROWS 40
 #define SKID_NAME_WIDTH 44
+#define SUBJECT_WIDTH 27
+#define MAX_TABLE_LINES 400
 
 static void print_heading(const struct log_reader *reader, const struct log_boot *boot, FILE *out)
 {
@@ -56,31 +61,77 @@ static void print_skid_row(const struct details *details, const char *name, size
     fputc('\n', out);
 }
 
+/* The routes of one event stand together, so that precise skid is beside the interrupt's. */
 static void print_skid(const struct whole_boot *whole, FILE *out)
 {
     const char *caveat = log_boot_caveat(&whole->boot);
-    unsigned rows = 0;
+    grid_rows rows = {0};
+    size_t count = 0;
 
     for (size_t i = 0; i < whole->cases.count; i++) {
-        const struct details *details = &whole->cases.items[i].details;
+        const struct log_case *result = &whole->cases.items[i];
 
-        for (size_t j = 0; j < details->measures.count; j++) {
-            size_t stem = plain_skid_stem(details->measures.items[j].name);
+        for (size_t j = 0; j < result->details.measures.count; j++) {
+            const char *name = result->details.measures.items[j].name;
 
-            if (!stem || ++rows > MAX_SKID_ROWS)
-                continue;
-            if (rows == 1) {
-                int width =
-                    fprintf(out, "  Skid in events%s%s", caveat ? ", " : "", caveat ? caveat : "");
-
-                fprintf(out, "%*s     min     p50     p99     max\n", SKID_NAME_WIDTH + 2 - width,
-                        "");
-            }
-            print_skid_row(details, details->measures.items[j].name, stem, out);
+            if (plain_skid_stem(name) && ++count <= MAX_SKID_ROWS)
+                LIST_APPEND(&rows, (struct grid_row){name, .cells[0].owner = result});
         }
     }
-    if (rows > MAX_SKID_ROWS)
-        fprintf(out, "  ... and %u more\n", rows - MAX_SKID_ROWS);
+    if (!count)
+        return;
+    grid_group_rows(&rows, skid_event_length);
+
+    int width = fprintf(out, "  Skid in events%s%s", caveat ? ", " : "", caveat ? caveat : "");
+
+    fprintf(out, "%*s     min     p50     p99     max\n", SKID_NAME_WIDTH + 2 - width, "");
+    for (size_t i = 0; i < rows.count; i++)
+        print_skid_row(&rows.items[i].cells[0].owner->details, rows.items[i].name,
+                       plain_skid_stem(rows.items[i].name), out);
+    if (count > MAX_SKID_ROWS)
+        fprintf(out, "  ... and %zu more\n", count - MAX_SKID_ROWS);
+    free(rows.items);
+}
+
+static void print_title(const struct log_boot *boot, const char *title, FILE *out)
+{
+    const char *caveat = log_boot_caveat(boot);
+
+    fprintf(out, "  %s%s%s\n", title, caveat ? ", " : "", caveat ? caveat : "");
+}
+
+static void print_answers(const struct whole_boot *whole, FILE *out)
+{
+    answer_list answers = answers_find(whole);
+
+    for (size_t i = 0; i < answers.count; i++) {
+        const struct answer *answer = &answers.items[i];
+
+        if (!i || strcmp(answer->topic, answer[-1].topic) != 0)
+            print_title(&whole->boot, answer->topic, out);
+        fprintf(out, "    %-*s %s\n", SUBJECT_WIDTH, answer->subject, answer->text);
+    }
+    answers_free(&answers);
+}
+
+static void print_tables(const struct whole_boot *whole, FILE *out)
+{
+    size_t lines = 0;
+
+    for (size_t i = 0; i < whole->cases.count; i++) {
+        const struct log_case *result = &whole->cases.items[i];
+
+        if (!answers_include_tables(result))
+            continue;
+        if (lines < MAX_TABLE_LINES)
+            print_title(&whole->boot, result->name, out);
+        for (size_t j = 0; j < result->details.tables.count; j++) {
+            if (++lines <= MAX_TABLE_LINES)
+                fprintf(out, "    %s\n", result->details.tables.items[j]);
+        }
+    }
+    if (lines > MAX_TABLE_LINES)
+        fprintf(out, "    ... and %zu more lines of tables, in the log\n", lines - MAX_TABLE_LINES);
 }
 
 static void print_filters(const struct whole_boot *whole, FILE *out)
@@ -215,8 +266,10 @@ static void print_boot(const struct log_reader *reader, const struct whole_boot 
         fprintf(out, "%s: %s\n", status_headline(boot->status), why_nothing_ran(whole));
         return;
     }
+    print_answers(whole, out);
     print_skid(whole, out);
     print_filters(whole, out);
+    print_tables(whole, out);
     print_cautions(&boot->details, out);
     print_cases(whole, VERDICT_KNOWN, "known", out);
     print_cases(whole, VERDICT_UNEXPECTED_PASS, "XPASS", out);
@@ -226,12 +279,14 @@ static void print_boot(const struct log_reader *reader, const struct whole_boot 
     for (size_t i = 0; i < boot->details.errors.count; i++)
         fprintf(out, "  error: %s\n", boot->details.errors.items[i]);
     report_changes(boot, MAX_CASES_SHOWN, out);
-    fprintf(out, "%s: ", status_headline(boot->status));
     if (log_boot_case_count(boot)) {
+        fprintf(out, "%s: ", status_headline(boot->status));
         log_boot_print_totals(boot, out);
         fprintf(out, "%s%s\n", boot->problem ? "; " : "", boot->problem ? boot->problem : "");
+    } else if (boot->problem) {
+        fprintf(out, "%s: %s\n", status_headline(boot->status), boot->problem);
     } else {
-        fprintf(out, "%s\n", boot->problem ? boot->problem : "no case ran");
+        fputs("No case ran.\n", out);
     }
     if (boot->baseline)
         report_change_totals(boot->status, boot->regressions, boot->other_changes, out);

@@ -21,8 +21,3 @@ void *grow_array(void *items, size_t count, size_t item_size);
 void *must_exist(void *allocation) __attribute__((returns_nonnull));
 char *copy_text(const char *text);
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-static inline const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
