@@ -1,6 +1,7 @@
 #include "arch/fault.h"
 
 #include "arch/interrupt.h"
+#include "arch/trace.h"
 
 struct guard {
     uintptr_t stack;
@@ -12,6 +13,7 @@ void fault_record_access(const struct fault *fault)
 {
     struct cpu *cpu = cpu_current();
 
+    trace_add(TRACE_FAULT, 0, fault->taken_to);
     if (!cpu->access_faults++)
         cpu->access_fault = *fault;
 }

@@ -32,4 +32,44 @@ static inline struct work work_at(enum level level, void (*entry)(uint64_t), uin
 /* Open, work and close, in one assembly block. */
 void window_run(const struct gate *gate, const struct work *work);
 
+static inline void trace_work(const struct work *work)
+{
+    trace_add(TRACE_WORK, (uintptr_t)work->entry, work->argument);
+    trace_add(TRACE_LEVEL, 0, work->level);
+}
+
+static inline void traced_gate_open(const struct gate *gate)
+{
+    gate_trace(gate, true);
+    gate_open(gate);
+}
+
+static inline void traced_gate_close(const struct gate *gate)
+{
+    gate_close(gate);
+    gate_trace(gate, false);
+}
+
+static inline void traced_level_run(const struct work *work)
+{
+    trace_work(work);
+    level_run(work);
+    trace_add(TRACE_LEVEL, 0, LEVEL_COUNT);
+}
+
+static inline void traced_window_run(const struct gate *gate, const struct work *work)
+{
+    gate_trace(gate, true);
+    trace_work(work);
+    window_run(gate, work);
+    trace_add(TRACE_LEVEL, 0, LEVEL_COUNT);
+    gate_trace(gate, false);
+}
+
+/* Every call is traced, unless the name is in parentheses, as it has to be inside a window. */
+#define gate_open(gate) traced_gate_open(gate)
+#define gate_close(gate) traced_gate_close(gate)
+#define level_run(...) traced_level_run(__VA_ARGS__)
+#define window_run(...) traced_window_run(__VA_ARGS__)
+
 #endif

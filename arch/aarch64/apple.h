@@ -40,6 +40,15 @@ extern const uint32_t readers_apple[APPLE_COUNTERS][4];
 uint64_t apple_count_read(uint32_t counter);
 void apple_count_write(uint32_t counter, uint64_t value);
 
+static inline uint64_t apple_count_id(uint32_t counter)
+{
+    return SYSREG_ID(3, 2, 15, counter + counter / 8, 0);
+}
+
+#define apple_count_read(counter) trace_read(apple_count_id(counter), apple_count_read(counter))
+#define apple_count_write(counter, value)                                                          \
+    trace_write(apple_count_id, apple_count_write, counter, value)
+
 /* Quiets the FIQ's other sources, and puts them back. */
 void fiq_enter(struct fiq_state *fiq);
 void fiq_leave(const struct fiq_state *fiq);

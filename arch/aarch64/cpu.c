@@ -118,7 +118,7 @@ struct cpu_model cpu_model(void)
     return result;
 }
 
-void level_run(const struct work *work)
+void(level_run)(const struct work *work)
 {
     struct cpu *cpu;
     uint64_t daif;

@@ -7,7 +7,7 @@
 
 #ifndef __ASSEMBLER__
 
-#include <stdint.h>
+#include "arch/trace.h"
 
 /* window.S tells these apart by their values. */
 enum gate_register {
@@ -20,5 +20,15 @@ struct gate {
     enum gate_register target;
     uint64_t open, close;
 };
+
+static inline void gate_trace(const struct gate *gate, bool opens)
+{
+    const char *name = gate->target == GATE_PMCR          ? "PMCR_EL0"
+                       : gate->target == GATE_APPLE_PMCR0 ? "PMCR0_EL1"
+                       : opens                            ? "PMCNTENSET_EL0"
+                                                          : "PMCNTENCLR_EL0";
+
+    trace_add(TRACE_NAMED_WRITE, (uintptr_t)name, opens ? gate->open : gate->close);
+}
 
 #endif

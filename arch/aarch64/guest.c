@@ -32,7 +32,7 @@ uint32_t guest_levels(void)
 
 void guest_run(const struct work *work)
 {
-    level_run(work);
+    (level_run)(work);
 }
 
 uint32_t guest_own_instructions(void)

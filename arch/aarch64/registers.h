@@ -1,21 +1,38 @@
 /* AArch64 system registers. An access recovers from a fault; see arch/fault.h. */
 #pragma once
 
-#include "lib/bits.h"
+#include "arch/trace.h"
 
 #define SYSREG_NAME(name) #name
+
+/* The compiler picks out PM..., MDCR_EL2 and encodings, and leaves no code for the others. */
+static inline __attribute__((always_inline)) struct trace_entry *
+sysreg_trace(enum trace_kind kind, const char *name, uint64_t value, struct trace_entry *otherwise)
+{
+    bool traced = (name[0] == 'P' && name[1] == 'M') || (name[0] == 'M' && name[2] == 'C') ||
+                  (name[0] == 'S' && name[1] <= '3');
+
+    return traced ? trace_add(kind, (uintptr_t)name, value) : otherwise;
+}
 
 /* `name` is one that the assembler knows, or a macro for an encoding such as S3_3_C9_C4_0. */
 #define sysreg_read(name)                                                                          \
     ({                                                                                             \
+        struct trace_entry untraced;                                                               \
+        struct trace_entry *sysreg_entry =                                                         \
+            sysreg_trace(TRACE_NAMED_READ, SYSREG_NAME(name), 0, &untraced);                       \
         uint64_t sysreg_value;                                                                     \
         __asm__ volatile("mrs %0, " SYSREG_NAME(name) : "=r"(sysreg_value)::"memory");             \
-        sysreg_value;                                                                              \
+        sysreg_entry->value = sysreg_value;                                                        \
     })
 
 /* With the barrier that makes the write take effect before what follows. */
 #define sysreg_write(name, value)                                                                  \
-    __asm__ volatile("msr " SYSREG_NAME(name) ", %0; isb" ::"r"((uint64_t)(value)) : "memory")
+    ({                                                                                             \
+        uint64_t sysreg_written = (uint64_t)(value);                                               \
+        sysreg_trace(TRACE_NAMED_WRITE, SYSREG_NAME(name), sysreg_written, NULL);                  \
+        __asm__ volatile("msr " SYSREG_NAME(name) ", %0; isb" ::"r"(sysreg_written) : "memory");   \
+    })
 
 #define sysreg_update(name, clear, set)                                                            \
     sysreg_write(name, (sysreg_read(name) & ~(uint64_t)(clear)) | (set))

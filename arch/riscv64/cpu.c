@@ -98,7 +98,7 @@ struct cpu_model cpu_model(void)
  * No page can be executable in both modes, so U-mode gets its own view of the code: translation
  * is off while it runs. Nor does sstatus.SIE mask anything there, so sie has to.
  */
-void level_run(const struct work *work)
+void(level_run)(const struct work *work)
 {
     struct cpu *cpu;
     uint64_t unmasked;

@@ -8,7 +8,7 @@
 
 #ifndef __ASSEMBLER__
 
-#include <stdint.h>
+#include "arch/trace.h"
 
 struct pmu;
 
@@ -18,5 +18,12 @@ struct gate {
     void (*open)(const struct pmu *pmu, uint64_t counters);
     void (*close)(const struct pmu *pmu, uint64_t counters);
 };
+
+/* The calls make their own entries. */
+static inline void gate_trace(const struct gate *gate, bool opens)
+{
+    (void)gate;
+    (void)opens;
+}
 
 #endif

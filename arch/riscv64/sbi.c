@@ -1,11 +1,13 @@
 #include "arch/riscv64/sbi.h"
 
+#include "arch/trace.h"
+
 #define IMPL_OPENSBI 1
 #define SBI_SET_TIMER 0
 #define SBI_HART_GET_STATUS 2
 
-struct sbiret sbi_ecall(enum sbi_extension extension, uint32_t function,
-                        const struct sbi_arguments *arguments)
+static struct sbiret ecall(enum sbi_extension extension, uint32_t function,
+                           const struct sbi_arguments *arguments)
 {
     register uint64_t a0 __asm__("a0") = arguments->a[0];
     register uint64_t a1 __asm__("a1") = arguments->a[1];
@@ -20,6 +22,22 @@ struct sbiret sbi_ecall(enum sbi_extension extension, uint32_t function,
                      : "r"(a2), "r"(a3), "r"(a4), "r"(a6), "r"(a7)
                      : "memory");
     return (struct sbiret){(int64_t)a0, a1};
+}
+
+struct sbiret sbi_ecall(enum sbi_extension extension, uint32_t function,
+                        const struct sbi_arguments *arguments)
+{
+    struct trace_entry *entry;
+    struct sbiret result;
+
+    if (extension != SBI_EXT_PMU)
+        return ecall(extension, function, arguments);
+    entry = trace_add(TRACE_CALL, REGISTER_ID(SPACE_SBI_PMU, function), 0);
+    for (uint32_t at = 0; at < ARRAY_SIZE(arguments->a); at++)
+        trace_add(TRACE_ARGUMENT, at, arguments->a[at]);
+    result = ecall(extension, function, arguments);
+    entry->value = (uint64_t)result.error;
+    return result;
 }
 
 uint64_t sbi_base(enum sbi_base_function function)

@@ -10,5 +10,5 @@ void task_resume(struct task *task)
 {
     struct work work = work_at(LEVEL_USER, task_entry, (uintptr_t)task);
 
-    level_run(&work);
+    (level_run)(&work);
 }

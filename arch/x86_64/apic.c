@@ -31,6 +31,7 @@ static void write_at(uint64_t base, uint32_t offset, uint32_t value)
 
 void apic_write(uint32_t offset, uint32_t value)
 {
+    trace_add(TRACE_WRITE, REGISTER_ID(SPACE_APIC, offset), value);
     write_at(cpu_current()->state->apic_base, offset, value);
 }
 

@@ -194,7 +194,7 @@ void cpu_leave(void)
         interrupts_unmask();
 }
 
-void level_run(const struct work *work)
+void(level_run)(const struct work *work)
 {
     struct cpu *cpu;
     uint64_t frame[4];

@@ -8,9 +8,17 @@
 
 #ifndef __ASSEMBLER__
 
+#include "arch/trace.h"
+
 struct gate {
     uint64_t count;
     struct toggle writes[32];
 };
+
+static inline void gate_trace(const struct gate *gate, bool opens)
+{
+    for (const struct toggle *write = gate->writes; write < gate->writes + gate->count; write++)
+        trace_add(TRACE_WRITE, MSR_ID(write->selector), opens ? write->open : write->close);
+}
 
 #endif

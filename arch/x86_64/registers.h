@@ -1,7 +1,7 @@
 /* x86 system registers. MSR and RDPMC accesses recover from faults; see arch/fault.h. */
 #pragma once
 
-#include "lib/bits.h"
+#include "arch/trace.h"
 
 #define IA32_APIC_BASE 0x1b
 #define IA32_PAT 0x277
@@ -46,26 +46,29 @@ struct x86_model x86_model(void);
 
 static inline uint64_t msr_read(uint32_t msr)
 {
+    struct trace_entry *entry = trace_add(TRACE_READ, MSR_ID(msr), 0);
     uint32_t low;
     uint32_t high;
 
     __asm__ volatile("rdmsr" : "=a"(low), "=d"(high) : "c"(msr) : "memory");
-    return (uint64_t)high << 32 | low;
+    return entry->value = (uint64_t)high << 32 | low;
 }
 
 static inline void msr_write(uint32_t msr, uint64_t value)
 {
+    trace_add(TRACE_WRITE, MSR_ID(msr), value);
     __asm__ volatile("wrmsr" ::"c"(msr), "a"((uint32_t)value), "d"((uint32_t)(value >> 32))
                      : "memory");
 }
 
 static inline uint64_t rdpmc(uint32_t index)
 {
+    struct trace_entry *entry = trace_add(TRACE_READ, REGISTER_ID(SPACE_RDPMC, index), 0);
     uint32_t low;
     uint32_t high;
 
     __asm__ volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(index) : "memory");
-    return (uint64_t)high << 32 | low;
+    return entry->value = (uint64_t)high << 32 | low;
 }
 
 #define CONTROL_REGISTER(name)                                                                     \

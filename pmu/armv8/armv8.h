@@ -84,3 +84,23 @@ uint64_t armv8_type_read(uint32_t counter);
 void armv8_type_write(uint32_t counter, uint64_t value);
 uint64_t armv8_count_read(uint32_t counter);
 void armv8_count_write(uint32_t counter, uint64_t value);
+
+static inline uint64_t armv8_type_id(uint32_t counter)
+{
+    return counter == ARMV8_INSTRUCTION_COUNTER ? SYSREG_ID(3, 3, 9, 6, 0)
+                                                : SYSREG_ID(3, 3, 14, 12, 0) + counter;
+}
+
+static inline uint64_t armv8_count_id(uint32_t counter)
+{
+    return counter == ARMV8_CYCLE_COUNTER         ? SYSREG_ID(3, 3, 9, 13, 0)
+           : counter == ARMV8_INSTRUCTION_COUNTER ? SYSREG_ID(3, 3, 9, 4, 0)
+                                                  : SYSREG_ID(3, 3, 14, 8, 0) + counter;
+}
+
+#define armv8_type_read(counter) trace_read(armv8_type_id(counter), armv8_type_read(counter))
+#define armv8_count_read(counter) trace_read(armv8_count_id(counter), armv8_count_read(counter))
+#define armv8_type_write(counter, value)                                                           \
+    trace_write(armv8_type_id, armv8_type_write, counter, value)
+#define armv8_count_write(counter, value)                                                          \
+    trace_write(armv8_count_id, armv8_count_write, counter, value)

@@ -50,7 +50,11 @@ static inline struct riscv_state *riscv_state(const struct pmu *pmu)
 /* The counter's CSR itself. */
 static inline uint64_t riscv_read_csr(const struct pmu *pmu, uint32_t counter)
 {
-    return ((uint64_t(*)(void))pmu->counters[counter].reader)() & pmu->counters[counter].mask;
+    const struct pmu_counter *source = &pmu->counters[counter];
+
+    return trace_read(REGISTER_ID(SPACE_CSR, source->value_register),
+                      ((uint64_t(*)(void))source->reader)()) &
+           source->mask;
 }
 
 /* The counter's bit in scountovf and scounteren. */

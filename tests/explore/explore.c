@@ -201,7 +201,8 @@ static void summarise(const struct explorer *explorer)
         case_note("further mismatches under the rules above: %lu", exploration.repeats);
 }
 
-CASE(explore, random, "random operations do what a reference state machine predicts")
+CASE_WITH(NULL, CASE_NO_TRACE, explore, random,
+          "random operations do what a reference state machine predicts")
 {
     struct explorer *explorer = &exploration.explorer;
     uint64_t wanted = settings.steps ? settings.steps : DEFAULT_STEPS;

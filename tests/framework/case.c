@@ -5,6 +5,7 @@
 #include "lib/glob.h"
 #include "lib/string.h"
 #include "tests/framework/names.h"
+#include "tests/framework/trace.h"
 
 #define FAILURES_SHOWN 12
 #define PROGRESS_MICROSECONDS 2000000
@@ -151,6 +152,9 @@ void case_fail_rule(const struct rule *rule, const char *pattern, ...)
     format(line, sizeof(line), "%s%s", whereabouts().text, text);
     publish(RESULT_FAILURE, .rule = checked->rule, .text = line,
             .verdict = known ? VERDICT_KNOWN : VERDICT_FAIL);
+    if (!known && current.failures == 1 && cpu_at_work()->pmu.driver &&
+        !(current.test->flags & CASE_NO_TRACE))
+        trace_print(cpu_at_work()->pmu.driver->family);
 }
 
 void case_skip(const char *pattern, ...)
@@ -271,6 +275,7 @@ static void run_body(void *unused)
     struct pmu *pmu = &current.home->pmu;
 
     (void)unused;
+    trace_restart();
     current.next_progress = clock_after(PROGRESS_MICROSECONDS);
     current.deadline = clock_now() + stall_seconds() * machine.clock_hz;
     if (!pmu->driver && !(test->flags & CASE_ONCE))

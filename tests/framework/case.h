@@ -23,6 +23,8 @@ enum case_flag {
     CASE_ONLY_REPORTS = 1 << 4,
     /* The same on a machine that gives it nothing to check. For any other case that is an ERROR. */
     CASE_MAY_ONLY_REPORT = 1 << 5,
+    /* Its first failure is not followed by the accesses that led there: it shows its own. */
+    CASE_NO_TRACE = 1 << 6,
 };
 
 struct test_case {

@@ -7,7 +7,8 @@
 #include "tests/script/interpreter.h"
 
 #define SCRIPT_CASE(name, summary)                                                                 \
-    CASE_WITH(NULL, CASE_ONCE | CASE_NEEDS_NO_COUNTS | CASE_MAY_ONLY_REPORT, script, name, summary)
+    CASE_WITH(NULL, CASE_ONCE | CASE_NO_TRACE | CASE_NEEDS_NO_COUNTS | CASE_MAY_ONLY_REPORT,       \
+              script, name, summary)
 
 #define IDLE_SECONDS 600
 #define TYPED_TEXT 16384

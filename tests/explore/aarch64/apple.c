@@ -13,7 +13,6 @@
 #define ID_PMESR1 SYSREG_ID(3, 1, 15, 6, 0)
 #define ID_PMCR1_GUEST SYSREG_ID(3, 1, 15, 7, 2)
 #define ID_PMSR SYSREG_ID(3, 1, 15, 13, 0)
-#define ID_PMC(counter) SYSREG_ID(3, 2, 15, (counter) + ((counter) >= 8), 0)
 
 #define ALL_COUNTERS low_bits(APPLE_COUNTERS)
 #define FIRST_GENERAL 2
@@ -173,7 +172,7 @@ static uint32_t visible(const struct reference *reference, uint64_t *ids)
     uint32_t count = 0;
 
     for_each_bit(counter, reference->subject->counters)
-        ids[count++] = ID_PMC(counter);
+        ids[count++] = apple_count_id(counter);
     for (size_t at = 0; at < ARRAY_SIZE(controls); at++)
         ids[count++] = controls[at];
     if (reference->subject->top == LEVEL_HYP)
@@ -183,7 +182,7 @@ static uint32_t visible(const struct reference *reference, uint64_t *ids)
 
 static bool write_count(struct draw *draw, struct statement *statement)
 {
-    make_count_write(draw, statement, ID_PMC(draw->counter));
+    make_count_write(draw, statement, apple_count_id(draw->counter));
     if (!statement->negative)
         statement->value &= draw->reference->subject->pmu->counters[draw->counter].mask;
     return true;
@@ -191,7 +190,7 @@ static bool write_count(struct draw *draw, struct statement *statement)
 
 static bool read_count(struct draw *draw, struct statement *statement)
 {
-    make_read(statement, ID_PMC(draw->counter));
+    make_read(statement, apple_count_id(draw->counter));
     if (draw->lower_levels)
         statement->level = LEVEL_USER;
     return true;

@@ -48,18 +48,6 @@ extern struct pmuv3_controls {
     uint64_t types[ARMV8_INSTRUCTION_COUNTER + 1];
 } pmuv3_controls;
 
-static inline uint64_t count_id(uint32_t counter)
-{
-    return counter == ARMV8_CYCLE_COUNTER         ? ID_PMCCNTR
-           : counter == ARMV8_INSTRUCTION_COUNTER ? ID_PMICNTR
-                                                  : ID_PMEVCNTR0 + counter;
-}
-
-static inline uint64_t type_id(uint32_t counter)
-{
-    return counter == ARMV8_INSTRUCTION_COUNTER ? ID_PMICFILTR : ID_PMEVTYPER0 + counter;
-}
-
 /* The counters that MDCR_EL2.HPMN keeps for EL2. */
 uint64_t pmuv3_reserved(void);
 

@@ -30,7 +30,8 @@ static void decode_counter(struct access *access)
         access->counter = (uint32_t)(id - (access->is_count ? ID_PMEVCNTR0 : ID_PMEVTYPER0));
     if (!access->selected)
         return;
-    access->id = access->is_count ? count_id(access->counter) : type_id(access->counter);
+    access->id =
+        access->is_count ? armv8_count_id(access->counter) : armv8_type_id(access->counter);
     access->topics |=
         access->is_count && access->counter == ARMV8_CYCLE_COUNTER ? UNDEFINED : ON(ALIAS);
 }

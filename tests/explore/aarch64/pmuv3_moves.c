@@ -96,12 +96,12 @@ static bool is_selected(struct draw *draw)
 static uint64_t count_name(struct draw *draw)
 {
     return draw->counter < ARMV8_CYCLE_COUNTER && is_selected(draw) ? ID_PMXEVCNTR
-                                                                    : count_id(draw->counter);
+                                                                    : armv8_count_id(draw->counter);
 }
 
 static uint64_t type_name(struct draw *draw)
 {
-    return is_selected(draw) ? ID_PMXEVTYPER : type_id(draw->counter);
+    return is_selected(draw) ? ID_PMXEVTYPER : armv8_type_id(draw->counter);
 }
 
 static uint64_t draw_filter(struct draw *draw)
@@ -321,9 +321,9 @@ static uint32_t visible(const struct reference *reference, uint64_t *ids)
     uint32_t count = 0;
 
     for_each_bit(counter, reference->subject->counters)
-        ids[count++] = count_id(counter);
+        ids[count++] = armv8_count_id(counter);
     for_each_bit(counter, reference->subject->counters)
-        ids[count++] = type_id(counter);
+        ids[count++] = armv8_type_id(counter);
     for (size_t at = 0; at < ARRAY_SIZE(controls); at++)
         ids[count++] = controls[at];
     if (pmuv3_layout.mdcr_bits)

@@ -1,0 +1,3 @@
+#include "arch/trace.h"
+
+struct access_trace access_trace;
