@@ -142,6 +142,8 @@ static struct events events_of(struct reference_counter *counter, uint32_t index
     if (controls->source == SOURCE_CYCLES || controls->source == SOURCE_UNKNOWN) {
         events.least = controls->source == SOURCE_CYCLES ? known / WIDEST_RETIREMENT : 0;
         events.most = events.most ? events.most * CYCLES_PER_INSTRUCTION_AT_MOST + STALL_CYCLES : 0;
+    } else if (controls->source == SOURCE_STARTS) {
+        events = (struct events){0, stretch->slack};
     } else if (controls->source == SOURCE_SOFTWARE && stretch->incremented & BIT(index)) {
         events = (struct events){stretch->increments, stretch->increments};
     } else if (controls->source != SOURCE_INSTRUCTIONS && controls->source != SOURCE_BRANCHES) {

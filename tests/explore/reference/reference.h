@@ -26,6 +26,7 @@ enum source {
     SOURCE_INSTRUCTIONS,
     SOURCE_BRANCHES,
     SOURCE_CYCLES,
+    SOURCE_STARTS,   /* at most one each time that counting resumes */
     SOURCE_SOFTWARE, /* by reference_increment() */
     SOURCE_CHAIN,    /* by reference_add() */
 };

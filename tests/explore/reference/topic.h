@@ -49,6 +49,8 @@
     X(PMCR_RESET, pmcr_resets_counters)                                                            \
     X(PMZR, pmzr_zeroes_counters)                                                                  \
     X(CHAIN, chain_counts_overflows)                                                               \
+    X(COUNTER_MASK, counter_mask)                                                                  \
+    X(EDGE, edge_detect)                                                                           \
     X(DIVIDER, pmcr_divides_cycles)                                                                \
     X(FREEZE, freeze_stops_counters)                                                               \
     X(USER_ACCESS, user_access_control)                                                            \

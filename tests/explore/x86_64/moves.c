@@ -87,6 +87,13 @@ static bool change_to_unknown(struct draw *draw, struct statement *statement)
            change(draw, statement, mask, mask == 0xff ? 0 : draw_bits(draw, mask));
 }
 
+static bool change_condition(struct draw *draw, struct statement *statement)
+{
+    return !is_fixed(draw) &&
+           change(draw, statement, SELECTOR_CONDITIONS,
+                  EVTSEL_CMASK(UNREACHABLE_MASK) | draw_bits(draw, SELECTOR_CONDITIONS));
+}
+
 static bool change_rings(struct draw *draw, struct statement *statement)
 {
     return change(draw, statement, EVTSEL_USR | EVTSEL_OS, draw_rings(draw));
@@ -256,7 +263,7 @@ static const struct move moves[] = {
     {set_status, 2, 0},        {change_debugctl, 2, 0},
     {unmask_lvtpc, 12, 0},     {mask_lvtpc, 1, 0},
     {toggle_user_reads, 2, 0}, {write_reserved_bit, 2, 0},
-    {access_illegally, 1, 0},
+    {access_illegally, 1, 0},  {change_condition, 2, 0},
 };
 
 const struct family *family_of(const struct pmu *pmu)

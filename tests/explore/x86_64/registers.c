@@ -21,6 +21,23 @@ static uint64_t fixed_field(uint32_t counter)
     return x86_controls.fixed >> 4 * (counter - INTEL_FIRST_FIXED) & 0xf;
 }
 
+static enum source source_of(const struct pmu *pmu, uint32_t counter, uint64_t event)
+{
+    enum source plain = reference_source(pmu, counter, event & ~SELECTOR_CONDITIONS);
+
+    if (pmu_erratum(pmu, SYMPTOM_STALE_EVENT))
+        return SOURCE_UNKNOWN;
+    if (!(event & SELECTOR_CONDITIONS))
+        return plain;
+    if (plain == SOURCE_UNKNOWN || field(event, 31, 24) < UNREACHABLE_MASK ||
+        (x86_layout.amd && !x86_layout.zen))
+        return SOURCE_UNKNOWN;
+    /* No cycle has that many events, so the condition is always false, or inverted always true. */
+    if (!(event & EVTSEL_INV))
+        return SOURCE_NOTHING;
+    return event & EVTSEL_EDGE ? SOURCE_STARTS : SOURCE_CYCLES;
+}
+
 static struct controls controls_of(const struct pmu *pmu, uint32_t counter)
 {
     static const enum event_meaning fixed_events[] = {EVENT_INSTRUCTIONS, EVENT_CYCLES};
@@ -39,9 +56,7 @@ static struct controls controls_of(const struct pmu *pmu, uint32_t counter)
             (bits & FIXED_USR ? EVTSEL_USR | EVTSEL_EN : 0) | (bits & FIXED_PMI ? EVTSEL_INT : 0);
     }
     controls.event = selector & ~SELECTOR_CONTROLS;
-    controls.source = pmu_erratum(pmu, SYMPTOM_STALE_EVENT)
-                          ? SOURCE_UNKNOWN
-                          : (uint8_t)reference_source(pmu, counter, controls.event);
+    controls.source = (uint8_t)source_of(pmu, counter, controls.event);
     controls.levels = (uint8_t)((selector & EVTSEL_USR ? level_bit(LEVEL_USER) : 0) |
                                 (selector & EVTSEL_OS ? level_bit(LEVEL_KERNEL) : 0));
     controls.enabled = selector & EVTSEL_EN && x86_controls.global & BIT(counter);
@@ -121,7 +136,9 @@ static uint64_t classify_write(const struct reference *reference, const struct x
     case ROLE_SIGN_EXTENDED_COUNT:
         return target->is_alias && value >> 31 ? ON(SIGN_EXTENSION) : 0;
     case ROLE_SELECTOR:
-        return classify_bits(value, x86_layout.selector_bits);
+        return classify_bits(value, x86_layout.selector_bits) |
+               (value & EVTSEL_CMASK(0xff) ? ON(COUNTER_MASK) : 0) |
+               (value & EVTSEL_EDGE ? ON(EDGE) : 0);
     case ROLE_FIXED_CONTROL:
         return classify_bits(value, fixed_control_bits());
     case ROLE_GLOBAL_CONTROL:

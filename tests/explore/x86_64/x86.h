@@ -16,6 +16,7 @@
 #define SELECTOR_AMD_EVENT_HIGH (UINT64_C(0xf) << 32)
 #define SELECTOR_CONDITIONS (EVTSEL_EDGE | EVTSEL_INV | EVTSEL_CMASK(0xff))
 #define SELECTOR_CONTROLS (EVTSEL_USR | EVTSEL_OS | EVTSEL_INT | EVTSEL_EN)
+#define UNREACHABLE_MASK 64
 #define FIXED_CONTROLS (FIXED_OS | FIXED_USR | FIXED_PMI)
 
 /* Bits that no version of the architecture has given a meaning. */
