@@ -8,6 +8,16 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 COMMON_CFLAGS := -std=gnu11 -O2 -g -I. -MMD -MP "-ffile-prefix-map=$(CURDIR)=." \
 	-DPMUTEST_VERSION='"$(VERSION)"'
 HOST_CFLAGS := $(COMMON_CFLAGS) $(WARNINGS) -D_GNU_SOURCE
+# The binary archive has the libraries beside the programs.
+HOST_LDFLAGS := -Wl,--disable-new-dtags,-rpath,'$$ORIGIN'
+HOST_ARCH := $(shell uname -m)
+
+# A line for each step; V=1 shows the commands instead.
+ifndef V
+.SILENT:
+endif
+SHOW_STEPS := $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,yes)
+step = $(if $(SHOW_STEPS),$(info [$(1)] $(or $(2),$@)))
 
 .DELETE_ON_ERROR:
 .SUFFIXES:
@@ -16,7 +26,8 @@ HOST_CFLAGS := $(COMMON_CFLAGS) $(WARNINGS) -D_GNU_SOURCE
 # $(call record,FILE,VARIABLE): FILE is rewritten when the variable's value changes, and only then.
 # What depends on it is rebuilt for new flags, another compiler or another list of sources.
 define record
-ifneq ($$(file <$(1)),$$(strip $$($(2))))
+RECORDS += $(1)
+ifneq ($$(strip $$(file <$(1))),$$(strip $$($(2))))
 $(1): FORCE
 endif
 $(1):
@@ -28,9 +39,23 @@ compiler_version = $(shell $(1) --version 2>/dev/null | head -n 1)
 sources_in = $(sort $(shell find $(1) -name '*.[cS]'))
 HOST_COMPILER := $(call compiler_version,$(CC))
 
+# $(call compile_commands,COMMAND,SOURCES): entries for compile_commands.json, each with a comma.
+json_text = "$(subst ",\",$(subst \,\\,$(1)))"
+COMMA := ,
+compile_commands = $(foreach source,$(filter %.c,$(2)),{"directory":$(call json_text,$(CURDIR))$(COMMA)\
+	"file":"$(source)"$(COMMA)"command":$(call json_text,$(1) -c $(source))}$(COMMA))
+COMPILE_COMMANDS =
+
 all: ## Build the images, the model and pmutool
 
-include $(wildcard boot/build.mk model/build.mk tools/build.mk tools/pmutool/*/build.mk check/build.mk)
+include $(wildcard boot/build.mk model/build.mk tools/build.mk tools/pmutool/*/build.mk \
+	tools/release/build.mk check/build.mk)
+
+# For editors and analysers. It is as new as the records of flags and sources that it comes from.
+all: $(BUILD)/compile_commands.json
+$(BUILD)/compile_commands.json: $(filter-out $(CHECK)/% $(LIBRARY)/%,$(RECORDS))
+	$(file >$@.entries,$(COMPILE_COMMANDS))
+	sed 's/}, */},\n/g; s/^ */[\n/; s/,\n$$/\n]/' $@.entries >$@ && rm $@.entries
 
 clean: ## Remove everything built
 	rm -rf $(BUILD)

@@ -5,6 +5,7 @@ export LC_ALL=C
 
 root=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 . "$root/tools/runner/common.sh"
+. "$root/tools/setup/system.sh"
 . "$root/tools/runner/options.sh"
 . "$root/tools/runner/backend.sh"
 . "$root/tools/runner/kvm.sh"

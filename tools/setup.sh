@@ -5,6 +5,10 @@ shopt -s extglob
 
 here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/pmutest
+# shellcheck source=setup/system.sh
+. "$here/setup/system.sh"
+# shellcheck source=setup/names.sh
+. "$here/setup/names.sh"
 # shellcheck source=setup/cache.sh
 . "$here/setup/cache.sh"
 # shellcheck source=setup/hosts.sh
@@ -22,7 +26,7 @@ ARCH is x86_64, aarch64 or riscv64.
   image-ARCH    a compiler and GNU-EFI for one image
   disk, gpt     tools that write FAT file systems and partition tables
   qemu-ARCH     the system's QEMU
-  model-qemu    the QEMU that the model needs
+  model-qemu    the QEMU that the model needs, in the cache; with -ARCH, the system's will do
   edk2-ARCH, u-boot-ARCH
                 firmware
   opensbi       the system's OpenSBI
@@ -46,6 +50,12 @@ die() {
     exit 2
 }
 
+# Shows a command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || { tail -n 20 <<<"$output" >&2 && false; }
+}
+
 want_package() {
     [[ " ${packages[*]} " == *" $1 "* ]] || packages+=("$1")
 }
@@ -59,6 +69,10 @@ want_file() {
     compgen -G "$1" >/dev/null || want_package "$2"
 }
 
+want_header() {
+    has_header "$1" || want_package "$2"
+}
+
 want_cached() {
     [[ -d $cache/$1 || " ${cached[*]} " == *" $1 "* ]] || cached+=("$1")
 }
@@ -66,23 +80,24 @@ want_cached() {
 want_compiler() {
     want_program make make
     want_program gcc gcc
-    want_file /usr/include/stdio.h libc6-dev
+    want_header stdio.h libc6-dev
 }
 
 want_lib_headers() {
-    want_file /usr/include/jsmn.h libjsmn-dev
-    want_file /usr/include/stb/stb_sprintf.h libstb-dev
+    want_header jsmn.h libjsmn-dev
+    want_header stb/stb_sprintf.h libstb-dev
 }
 
 want_image() {
     want_program make make
     want_lib_headers
-    want_file /usr/share/consolefonts/spleen-8x16.psfu.gz fonts-spleen
-    want_cached "gnu-efi/$1"
+    has_console_font || want_package fonts-spleen
+    has_gnu_efi || want_package gnu-efi
     if [[ $1 == "$(uname -m)" ]]; then
         want_compiler
     else
-        want_program "$1-linux-gnu-gcc" "gcc-${1//_/-}-linux-gnu"
+        local prefix=CROSS_$1
+        want_program "${!prefix:-$1-linux-gnu-}gcc" "gcc-${1//_/-}-linux-gnu"
     fi
 }
 
@@ -107,7 +122,7 @@ want_tf_a() {
     want_compiler
     want_program aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu
     want_program xz xz-utils
-    want_file /usr/include/openssl/sha.h libssl-dev
+    want_header openssl/sha.h libssl-dev
     want_cached tf-a
 }
 
@@ -116,7 +131,7 @@ is_debian_12() {
 }
 
 want_riscv_qemu() {
-    if is_debian_12; then
+    if is_debian_12 || grep -Eqs '^VERSION_ID="2[0-4]\.[01][04]"' /etc/os-release; then # or Ubuntu
         want_program qemu-system-riscv64 qemu-system-misc
     else
         want_program qemu-system-riscv64 qemu-system-riscv
@@ -126,11 +141,15 @@ want_riscv_qemu() {
 want_test_tools() {
     want_program clang clang
     want_file '/usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer-*.a' libclang-rt-dev
-    want_file /usr/include/cmocka.h libcmocka-dev
+    want_header cmocka.h libcmocka-dev
     want_program bochs bochs
     want_file '/usr/lib/*/bochs/plugins/libbx_term_gui.so*' bochs-term
     want_file /usr/share/vgabios/vgabios.bin vgabios
     want_program git git
+    want_program cpio cpio
+    want_program groff groff-base
+    want_program pkg-config pkgconf
+    want_program qemu-img qemu-utils
     want_program jq jq
     want_program prove perl
     want_program fdtput device-tree-compiler
@@ -153,11 +172,11 @@ want() {
         pmutool)
             want_compiler
             want_lib_headers
-            want_file /usr/include/jansson.h libjansson-dev
+            want_header jansson.h libjansson-dev
             ;;
         model)
             want_compiler
-            want_file /usr/include/Zydis/Zydis.h libzydis-dev
+            want_header Zydis/Zydis.h libzydis-dev
             ;;
         image-x86_64 | image-aarch64 | image-riscv64) want_image "${component#image-}" ;;
         disk) want_program mformat mtools ;;
@@ -165,12 +184,17 @@ want() {
         qemu-aarch64) want_program qemu-system-aarch64 qemu-system-arm ;;
         qemu-riscv64) want_riscv_qemu ;;
         model-qemu) want_cached qemu ;;
-        edk2-x86_64) want_file /usr/share/ovmf/OVMF.fd ovmf ;;
-        edk2-aarch64) want_file /usr/share/qemu-efi-aarch64/QEMU_EFI.fd qemu-efi-aarch64 ;;
-        edk2-riscv64) want_cached firmware ;;
+        model-qemu-*) [[ -d $cache/qemu ]] || system_model_qemu "${component##*-}" >/dev/null || want_cached qemu ;;
+        edk2-x86_64) find_edk2 x86_64 >/dev/null || want_package ovmf ;;
+        edk2-aarch64) find_edk2 aarch64 >/dev/null || want_package qemu-efi-aarch64 ;;
+        edk2-riscv64)
+            want default-opensbi
+            can_use_apt || find_edk2 riscv64 >/dev/null || want_package qemu-efi-riscv64
+            ;;
+        default-opensbi) ! can_use_apt || want_cached firmware ;; # elsewhere, QEMU's own
         opensbi) want_file /usr/lib/riscv64-linux-gnu/opensbi/generic/fw_dynamic.bin opensbi ;;
         u-boot-x86_64 | u-boot-aarch64) want_file /usr/lib/u-boot/qemu_arm64 u-boot-qemu ;;
-        u-boot-riscv64) want u-boot-aarch64 edk2-riscv64 ;;
+        u-boot-riscv64) want u-boot-aarch64 default-opensbi ;;
         linux-x86_64 | linux-aarch64) want_linux "${component#linux-}" ;;
         host-x86_64 | host-aarch64 | host-riscv64) want_host_tools "host-tools/${component#host-}" ;;
         kvm-@(bullseye|bookworm|trixie|trixie-backports)-@(x86_64|aarch64|riscv64))
@@ -184,7 +208,7 @@ want() {
         build) want pmutool model image-{x86_64,aarch64,riscv64} ;;
         lint)
             want build
-            want_file /usr/include/cmocka.h libcmocka-dev
+            want_header cmocka.h libcmocka-dev
             want_program clang clang
             want_program clang-format clang-format
             want_program clang-tidy clang-tidy
@@ -209,9 +233,13 @@ find_missing() {
 
 list_missing() {
     local item
-    ((${#packages[@]} == 0)) || say "missing Debian packages: ${packages[*]}"
+    for item in "${packages[@]}"; do
+        say "missing $(describe_package "$item")"
+    done
+    ((${#packages[@]} == 0)) || ! can_use_apt || say "missing Debian packages: ${packages[*]}"
     for item in "${cached[@]}"; do
         say "missing $cache/$item: $(describe_cached "$item")"
+        [[ $item != qemu ]] || can_use_apt || say "for the runner, any QEMU from 11.1 on PATH will do"
     done
 }
 
@@ -224,8 +252,8 @@ install_packages() {
         apt=(sudo "${apt[@]}")
     fi
     # A broken third-party source fails the update but need not fail the installation.
-    "${apt[@]}" update >&2 || true
-    "${apt[@]}" install -y --no-install-recommends "${packages[@]}" >&2 ||
+    "${apt[@]}" update >/dev/null 2>&1 || true
+    quietly "${apt[@]}" install -y --no-install-recommends "${packages[@]}" ||
         die "could not install; as root, run: apt-get install ${packages[*]}"
 }
 
@@ -246,9 +274,9 @@ if [[ $install == no ]]; then
     list_missing
     exit 2
 fi
-if ! command -v apt-get >/dev/null; then
+if ! can_use_apt; then
     list_missing
-    die "installing needs apt-get, as on Debian 12 or 13"
+    die "install those and try again; set-up installs by itself only with apt-get"
 fi
 
 mkdir -p "$cache" || die "cannot create $cache; set XDG_CACHE_HOME to a writable folder"

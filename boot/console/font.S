@@ -1,4 +1,4 @@
-/* Spleen 8x16, from Debian's fonts-spleen: the first 128 glyphs of a PSF 1 file, a byte per row. */
+/* An 8x16 font: the first 128 glyphs of a PSF 1 file, a byte per row. */
 #define PSF1_HEADER_SIZE 4
 
     .section .rodata

@@ -11,10 +11,8 @@ copy="$scratch/un packed"
 launcher=(env -C "$scratch")
 if ((EUID == 0)); then
     mkdir -p "$scratch/cache/pmutest"
-    for item in gnu-efi qemu; do
-        cp -al "$cache/$item" "$scratch/cache/pmutest" 2>/dev/null ||
-            cp -an "$cache/$item" "$scratch/cache/pmutest"
-    done
+    cp -al "$cache/qemu" "$scratch/cache/pmutest" 2>/dev/null ||
+        cp -an "$cache/qemu" "$scratch/cache/pmutest"
     sed -i "s|$cache/|$scratch/cache/pmutest/|" "$scratch"/cache/pmutest/qemu/bin/*
     chown nobody "$scratch"
     launcher+=(HOME="$scratch" XDG_CACHE_HOME="$scratch/cache" PATH=/usr/bin:/bin
@@ -33,7 +31,7 @@ expect_measure skid.instructions.irq.p50 7
 
 run as_user env TZ=Asia/Tokyo make -s -C "$copy" image dist install PREFIX="$scratch/pre fix"
 expect_status 0
-for product in build/{*/pmutest.efi,host/pmutool,host/pmumodel.so,pmutest.img,"$name.tar.gz"}; do
+for product in build/{*/pmutest.efi,x86_64/pmutest.elf,*/pmutest.Image,host/pmutool,host/pmumodel.so,pmutest.img,"$name"*.tar.gz}; do
     expect "$product is reproduced" cmp "$product" "$copy/$product"
 done
 

@@ -19,14 +19,14 @@ uses_model_qemu() {
 run_components() {
     local target=${arch:-x86_64}
     if [[ -z $qemu ]]; then
-        if uses_model_qemu; then echo -n "model-qemu "; else echo -n "qemu-$target "; fi
+        if uses_model_qemu; then echo -n "model-qemu-$target "; else echo -n "qemu-$target "; fi
     fi
     if [[ $firmware =~ ^(edk2|u-boot)$ ]]; then
         echo -n "$firmware-$target "
     elif [[ $firmware == tf-a ]]; then
         echo -n "tf-a "
     elif [[ $target == riscv64 ]]; then
-        echo -n "edk2-riscv64 " # for OpenSBI
+        echo -n "default-opensbi "
     fi
     [[ -z $host ]] || echo -n "$(host_components) "
     [[ $opensbi != system ]] || echo -n "opensbi "
@@ -140,7 +140,7 @@ prepare_backend() {
     make_products "${products[@]}"
 
     program=qemu-system-$arch
-    ! uses_model_qemu || program=$cache/qemu/bin/$program
+    ! uses_model_qemu || [[ ! -d $cache/qemu ]] || program=$cache/qemu/bin/$program
     program=${qemu:-$program}
     [[ $("$program" --version 2>&1 </dev/null) =~ version\ ([0-9]+\.[0-9]+(\.[0-9]+)?) ]] ||
         die "'$program --version' names no QEMU version"

@@ -72,16 +72,31 @@ need() {
     fi
 }
 
+# show_progress STEPS: counts make's steps, in place on a terminal and by quarters elsewhere.
+show_progress() {
+    local line count=0 total=$(($1 ? $1 : 1))
+    while IFS= read -r line; do
+        if [[ $line != '['* ]]; then
+            printf '%s\n' "$line"
+        elif ((++count <= total)) && [[ -t 2 ]]; then
+            printf 'run-qemu: step %d of %d\r' "$count" "$total"
+        elif ((total >= 40 && count % (total / 4) == 0)); then
+            say "step $count of $total"
+        fi
+    done >&2
+    [[ ! -t 2 ]] || printf '\e[K' >&2
+}
+
 # make_products PATH...: relative to the build folder.
 make_products() {
-    local product make=(env -u MAKEFLAGS -u MAKELEVEL make -s -C "$root" "${@/#/build/}")
+    local product make=(env -u MAKEFLAGS -u MAKELEVEL make --no-print-directory -C "$root" "${@/#/build/}")
     if builds_from_source; then
         mkdir -p "$build" || die "cannot build in $root; use a writable copy, or 'make install'"
         (
             flock 9
-            "${make[@]}" -q && exit
+            "${make[@]}" -s -q && exit
             say "building $*"
-            "${make[@]}" -j "$(nproc)" >&2
+            "${make[@]}" -j "$(nproc)" | show_progress "$("${make[@]}" -n | grep -c '^\[')"
         ) 9<"$build" || die "the build failed"
     fi
     for product; do

@@ -22,9 +22,7 @@ firmware_kind() {
 
 firmware_file() {
     case $firmware-$arch in
-    edk2-x86_64) echo /usr/share/ovmf/OVMF.fd ;;
-    edk2-aarch64) echo /usr/share/qemu-efi-aarch64/QEMU_EFI.fd ;;
-    edk2-riscv64) echo "$cache/firmware/usr/share/qemu-efi-riscv64/RISCV_VIRT_CODE.fd" ;;
+    edk2-*) find_edk2 "$arch" ;;
     u-boot-x86_64) echo /usr/lib/u-boot/qemu-x86_64/u-boot.rom ;;
     u-boot-aarch64) echo /usr/lib/u-boot/qemu_arm64/u-boot.bin ;;
     u-boot-riscv64) echo /usr/lib/u-boot/qemu-riscv64_smode/u-boot.bin ;;
@@ -37,7 +35,7 @@ firmware_file() {
 opensbi_file() {
     local file=/usr/lib/riscv64-linux-gnu/opensbi/generic/fw_dynamic.bin previous='' argument
     case $opensbi in
-    '') file=$cache/firmware$file ;;
+    '') file=$(first_file "$cache/firmware$file") || file=default ;;
     system) ;;
     *) file=$(readlink -f -- "$opensbi") ;;
     esac
@@ -127,9 +125,28 @@ add_riscv_edk2() {
     add_flash 1 off "$variables"
 }
 
+# add_described_flash LINES: from describe_flash. The template of the variables is never written.
+add_described_flash() {
+    local parts
+    mapfile -t parts <<<"$1"
+    [[ $arch != riscv64 ]] || add_opensbi
+    command+=(-drive "if=pflash,unit=0,readonly=on,format=${parts[1]},file=$(qemu_quote "${parts[0]}")"
+        -drive "if=pflash,unit=1,snapshot=on,format=${parts[3]},file=$(qemu_quote "${parts[2]}")"
+        -boot "menu=on,splash-time=0")
+}
+
+add_opensbi() {
+    # KVM is itself the SBI.
+    if [[ $backend == kvm ]]; then command+=(-bios none); else command+=(-bios "$(opensbi_file)"); fi
+}
+
 add_firmware() {
     local file kind
     file=$(firmware_file) kind=$(firmware_kind)
+    if [[ $firmware == edk2 && $file == *$'\n'* ]]; then
+        add_described_flash "$file"
+        return
+    fi
     if [[ $arch-$backend-$firmware == riscv64-kvm-u-boot ]]; then
         file=${file%/*}/uboot.elf # KVM enters a flat binary at an address that U-Boot does not expect
     fi
@@ -139,8 +156,7 @@ add_firmware() {
         file=$scratch/u-boot.bin
     fi
     if [[ $arch == riscv64 ]]; then
-        # KVM is itself the SBI.
-        if [[ $backend == kvm ]]; then command+=(-bios none); else command+=(-bios "$(opensbi_file)"); fi
+        add_opensbi
         if [[ $kind == u-boot ]]; then command+=(-kernel "$file"); else add_riscv_edk2 "$file"; fi
     elif [[ $arch == x86_64 && ${file##*/} == *CODE* ]]; then
         add_flash 0 on "$file"
@@ -156,10 +172,9 @@ boots_from_disk() {
 # add_direct_boot IMAGE-OPTION...
 add_direct_boot() {
     local line=$*
-    case $arch-$backend in
-    x86_64-*) user_gave -bios || command+=(-bios qboot.rom) ;; # only loads, and sooner than SeaBIOS
-    riscv64-kvm) command+=(-bios none) ;;
-    riscv64-*) command+=(-bios "$(opensbi_file)") ;;
+    case $arch in
+    x86_64) user_gave -bios || command+=(-bios qboot.rom) ;; # only loads, and sooner than SeaBIOS
+    riscv64) add_opensbi ;;
     esac
     command+=(-kernel "$build/$(direct_image "$arch")")
     if has_files || ((${#line} > LONGEST_COMMAND_LINE)); then

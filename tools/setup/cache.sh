@@ -6,7 +6,6 @@ readonly RELEASE=trixie KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 
 describe_cached() {
     case $1 in
-    gnu-efi/*) echo "GNU-EFI for ${1#*/}, from Debian $RELEASE" ;;
     qemu) echo "QEMU 11.1 and its libraries, from Debian $RELEASE-backports" ;;
     linux/*) echo "Linux for ${1#*/}, from Debian $RELEASE-backports" ;;
     firmware) echo "edk2 and OpenSBI for RISC-V, from Debian $RELEASE" ;;
@@ -32,13 +31,13 @@ debian_mirror() {
 
 private_apt() {
     local none=$staging/apt/empty
-    apt-get -qq -o Dir::Etc::SourceList="$staging/apt/sources.list" -o Dir::Etc::SourceParts="$none" \
+    quietly apt-get -qq -o Dir::Etc::SourceList="$staging/apt/sources.list" -o Dir::Etc::SourceParts="$none" \
         -o Dir::Etc::Preferences=/dev/null -o Dir::Etc::PreferencesParts="$none" \
         -o Dir::State="$staging/apt" -o Dir::State::lists="$staging/apt/lists" \
         -o Dir::State::status="$staging/apt/status" -o Dir::Cache="$staging/apt" \
         -o APT::Architectures="$architectures" -o APT::Sandbox::User="$(id -un)" \
         -o APT::Default-Release= -o Acquire::Languages=none -o Acquire::Retries=3 \
-        -o Debug::NoLocking=true "$@" >&2
+        -o Debug::NoLocking=true "$@"
 }
 
 # open_private_apt ITEM...
@@ -126,9 +125,7 @@ fill_cache() {
         case $item in
         qemu) stage_qemu ;;
         linux/*) stage_linux "$(debian_architecture "${item#*/}")" ;;
-        firmware) download qemu-efi-riscv64 opensbi ;;&
-        gnu-efi/*) download "gnu-efi:$(debian_architecture "${item#*/}")" ;;&
-        firmware | gnu-efi/*) unpack "$staging/item" ;;
+        firmware) download qemu-efi-riscv64 opensbi && unpack "$staging/item" ;;
         host-* | tf-a) stage_host_item "$item" ;;
         esac
         mkdir -p "$(dirname "$cache/$item")"
