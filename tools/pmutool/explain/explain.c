@@ -121,6 +121,12 @@ static int refuse(const char *name)
 
 int explain_main(int argc, char **argv)
 {
+    if (argc > 1 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)) {
+        puts("usage: pmutool explain [RULE|CASE]...\n\n"
+             "Prints a rule's promise, its sources and what usually breaks it, or does so for each\n"
+             "rule of a case. With no name, it lists the rules.");
+        return STATUS_PASS;
+    }
     for (const struct rule *const *rule = catalog_rules; argc == 1 && *rule; rule++)
         printf("%-34s %s\n", (*rule)->id, (*rule)->promise);
     for (int at = 1; at < argc; at++) {
