@@ -102,7 +102,7 @@ static void begin(struct cpu *cpu, const struct instruction *instruction, uintpt
     cpu->running = instruction;
 }
 
-static __attribute__((noinline, flatten)) void
+static __attribute__((noinline)) void
 on_notable_instruction(struct cpu *cpu, const struct instruction *instruction, uintptr_t call_site)
 {
     begin(cpu, instruction, call_site);
