@@ -69,6 +69,11 @@ noise: ## Look for false alarms in NOISY_RUNS=100 seeded runs of the noisy model
 	@$(call prepare,all)
 	@PMUTEST_BUILD="$(CURDIR)/$(BUILD)" check/noise.sh $(NOISY_RUNS)
 
+.PHONY: baseline-noise
+baseline-noise: ## Look for false regressions between noisy runs of one machine, PMU=intel-skylake
+	@$(call prepare,all)
+	@PMUTEST_BUILD="$(CURDIR)/$(BUILD)" check/baseline_noise.sh 11 $(PMU)
+
 fuzz: ## Fuzz each parser for FUZZ_SECONDS=30
 	@$(call prepare,$(FUZZERS))
 	@set -e; for program in $(filter $(FUZZERS),$(CHOSEN_TESTS)); do echo $$program; \

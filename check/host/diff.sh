@@ -58,6 +58,13 @@ compare slower base
 expect_status 0
 expect_out '^  less skid'
 
+for name in base slower; do sed 's/skid.branches/skid.cycles/' "$scratch/$name" >"$scratch/$name-cycles"; done
+compare base-cycles slower-cycles
+expect "a small drift of cycles is noise" equal "$status" 0
+sed -i 's/7:100 8:300 9:100/90:500/' "$scratch/slower-cycles"
+compare base-cycles slower-cycles
+expect_out '^! more skid +cpu_atom/skid.cycles.irq'
+
 head -n -1 "$scratch/base" >"$scratch/cut"
 compare base cut
 expect_status 3

@@ -17,17 +17,16 @@ static struct log_histogram parse(const char *words)
     return distribution;
 }
 
-static struct shift_chances compare_and_free(struct log_histogram before,
-                                             struct log_histogram after)
+static double compare_and_free(struct log_histogram before, struct log_histogram after)
 {
-    struct shift_chances chances = log_histogram_compare(&before, &after);
+    double chance = log_histogram_chance_of_rise(&before, &after);
 
     free(before.bins.items);
     free(after.bins.items);
-    return chances;
+    return chance;
 }
 
-static struct shift_chances compare(const char *before, const char *after)
+static double compare(const char *before, const char *after)
 {
     return compare_and_free(parse(before), parse(after));
 }
@@ -71,29 +70,27 @@ static void malformed_bins_are_refused(void **state)
 static void chances_bound_fishers_exact_test(void **state)
 {
     /* Four against four, wholly apart: 1 in 70. With one of each crossing over: 17 in 70. */
-    struct shift_chances apart = compare("1:4", "2:4"), mixed = compare("1:3 2:1", "1:1 2:3");
+    double apart = compare("1:4", "2:4"), mixed = compare("1:3 2:1", "1:1 2:3");
 
     (void)state;
-    assert_float_equal(apart.higher, 1.0 / 70, 1e-6);
-    assert_float_equal(apart.lower, 1, 1e-6);
-    assert_true(mixed.higher >= 17.0 / 70 && mixed.higher < 17.1 / 70);
+    assert_float_equal(apart, 1.0 / 70, 1e-6);
+    assert_float_equal(compare("2:4", "1:4"), 1, 1e-6);
+    assert_true(mixed >= 17.0 / 70 && mixed < 17.1 / 70);
 }
 
 static void a_change_in_the_tail_alone_is_seen(void **state)
 {
     (void)state;
-    assert_true(compare("7:500", "7:475 9000:25").higher < 1e-6);
-    assert_true(compare("7:475 9000:25", "7:500").lower < 1e-6);
-    assert_true(compare("7:500", "7:498 9000:2").higher > 0.1);
+    assert_true(compare("7:500", "7:475 9000:25") < 1e-6);
+    assert_true(compare("7:475 9000:25", "7:500") > 0.5);
+    assert_true(compare("7:500", "7:498 9000:2") > 0.1);
 }
 
 static void other_bin_widths_are_no_change(void **state)
 {
-    struct shift_chances chances = compare("0-15:500", "12:250 13:250");
-
     (void)state;
-    assert_float_equal(chances.higher, 1, 1e-6);
-    assert_float_equal(chances.lower, 1, 1e-6);
+    assert_float_equal(compare("0-15:500", "12:250 13:250"), 1, 1e-6);
+    assert_float_equal(compare("12:250 13:250", "0-15:500"), 1, 1e-6);
 }
 
 /* 500 draws from a geometric distribution with a mean of about 20. */
@@ -121,9 +118,9 @@ static void noise_passes_and_a_small_shift_does_not(void **state)
     for (unsigned trial = 0; trial < 500; trial++) {
         struct log_histogram before = draw(seed, 0);
 
-        false_alarms += compare_and_free(before, draw(seed, 0)).higher < 0.02;
+        false_alarms += compare_and_free(before, draw(seed, 0)) < 0.02;
         before = draw(seed, 0);
-        noticed += compare_and_free(before, draw(seed, 3)).higher < 1e-5;
+        noticed += compare_and_free(before, draw(seed, 3)) < 1e-5;
     }
     assert_in_range(false_alarms, 0, 10);
     assert_int_equal(noticed, 500);

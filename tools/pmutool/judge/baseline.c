@@ -9,7 +9,6 @@
 
 #define BUDGET ((size_t)1 << 30)
 #define MAX_CHANGES_KEPT 20000
-#define MAX_TAILS 256
 /* The chance that sampling noise alone marks any skid of a boot as worse. */
 #define FALSE_ALARM_RATE 0.001
 
@@ -31,32 +30,6 @@ static void add_change(struct log_boot *boot, struct log_change change, const ch
     LIST_APPEND(&boot->changes, change);
 }
 
-static struct event_tail *find_tail(const struct baseline *baseline, const char *event,
-                                    size_t length)
-{
-    for (size_t i = 0; i < baseline->tails.count; i++) {
-        struct event_tail *tail = &baseline->tails.items[i];
-
-        if (strncmp(tail->event, event, length) == 0 && !tail->event[length])
-            return tail;
-    }
-    return NULL;
-}
-
-static void note_tail(struct baseline *baseline, const struct log_measure *measure)
-{
-    const char *event = "";
-    size_t length = measure_tail_event(measure, &event);
-    struct event_tail *tail = find_tail(baseline, event, length);
-    double value = strtod(measure->value, NULL);
-
-    if (tail)
-        tail->longest = fmax(tail->longest, value);
-    else if (length && baseline->tails.count < MAX_TAILS)
-        LIST_APPEND(&baseline->tails,
-                    (struct event_tail){must_exist(strndup(event, length)), value});
-}
-
 static bool is_skid(const struct log_histogram *histogram)
 {
     return histogram->samples && after_prefix(without_pmu(histogram->name), "skid.");
@@ -69,8 +42,10 @@ static void index_case(struct baseline *baseline, const struct log_case *result)
     index_add(&baseline->cases, result->name, result, result);
     for (size_t i = 0; i < details->measures.count; i++) {
         const struct log_measure *measure = &details->measures.items[i];
+        double *tail = &baseline->tails[counts_cycles(measure->name)];
 
-        note_tail(baseline, measure);
+        if (measure_shows_tail(measure))
+            *tail = fmax(*tail, strtod(measure->value, NULL));
         if (measure_kind(measure) != MEASURE_INFORMATION)
             index_add(&baseline->measures, measure->name, measure, result);
     }
@@ -84,9 +59,6 @@ static void index_case(struct baseline *baseline, const struct log_case *result)
 
 static void drop_old_boot(struct baseline *baseline)
 {
-    for (size_t i = 0; i < baseline->tails.count; i++)
-        free(baseline->tails.items[i].event);
-    free(baseline->tails.items);
     free(baseline->cases.items);
     free(baseline->measures.items);
     free(baseline->histograms.items);
@@ -207,14 +179,11 @@ static void compare_measure(struct baseline *baseline, struct log_boot *boot,
                             const struct log_measure *after)
 {
     const struct log_measure *before = index_take(&baseline->measures, after->name);
-    const char *event = "";
 
     if (!before)
         return;
-    size_t length = measure_tail_event(after, &event);
-    const struct event_tail *tail = find_tail(baseline, event, length);
     double from = strtod(before->value, NULL), to = strtod(after->value, NULL);
-    bool worse = measure_is_worse(before, from, to, tail ? tail->longest : 0);
+    bool worse = measure_is_worse(before, from, to, baseline->tails[counts_cycles(after->name)]);
 
     if (worse || measure_is_worse(before, to, from, 0))
         add_change(
@@ -231,11 +200,10 @@ static void compare_skid(struct baseline *baseline, struct log_boot *boot,
 
     if (!before)
         return;
-    struct shift_chances chances = log_histogram_compare(before, after);
     double level = FALSE_ALARM_RATE / (double)baseline->histograms.count;
-    bool worse = chances.higher < level;
+    bool worse = histogram_chance_of_rise(before, after) < level;
 
-    if (!worse && chances.lower >= level)
+    if (!worse && histogram_chance_of_rise(after, before) >= level)
         return;
     char *text =
         format_text("p50 %" PRId64 " -> %" PRId64 ", p99 %" PRId64 " -> %" PRId64 ", max %" PRId64

@@ -4,11 +4,6 @@
 #include "tools/pmutool/judge/name_index.h"
 #include "tools/pmutool/log/whole_boot.h"
 
-struct event_tail {
-    char *event;
-    double longest;
-};
-
 struct baseline {
     struct log_reader *reader;
     bool every_case; /* a case that run= or skip= left out has vanished too */
@@ -16,7 +11,7 @@ struct baseline {
     struct whole_boot old;
     bool comparing; /* .old is the partner of the boot being read */
     name_index cases, measures, histograms;
-    LIST_OF(struct event_tail) tails;
+    double tails[2]; /* the longest skid or margin in it, of other events and of cycles */
 };
 
 /* These two record what has changed in the boot. */

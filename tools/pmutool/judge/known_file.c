@@ -54,8 +54,10 @@ static char *trimmed(char *line)
 
     if (after_prefix(line, BYTE_ORDER_MARK))
         line += strlen(BYTE_ORDER_MARK);
-    while ((at = strstr(line, NO_BREAK_SPACE)))
-        memset(at, ' ', strlen(NO_BREAK_SPACE));
+    while ((at = strstr(line, NO_BREAK_SPACE))) {
+        *at = ' ';
+        memmove(at + 1, at + 2, strlen(at + 1));
+    }
     while ((at = strpbrk(line, "\t\r\n")))
         *at = ' ';
     for (at = line + strlen(line); at > line && at[-1] == ' ';)
@@ -77,8 +79,8 @@ bool known_read_file(struct known_lists *lists, const char *path)
         const char *carriage_return = strchr(buffer, '\r');
 
         number++;
-        if (strlen(buffer) != (size_t)length) {
-            problem = "this is not UTF-8 text";
+        if (strlen(buffer) != (size_t)length || strchr(buffer, '\033')) {
+            problem = "this is not plain UTF-8 text";
         } else if (carriage_return && carriage_return[strspn(carriage_return, "\r\n")]) {
             problem = "lines must end with LF or CRLF";
         } else {

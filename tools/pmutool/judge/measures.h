@@ -15,8 +15,14 @@ enum measure_kind {
 
 enum measure_kind measure_kind(const struct log_measure *measure);
 
-/* For a margin, the tail is the longest skid of its event in the log of `from`. */
+/* For a margin, the tail is the longest skid or margin in the log of `from`. */
 bool measure_is_worse(const struct log_measure *measure, double from, double to, double tail);
 
-/* The length of the event's name in a margin or a longest skid, which starts at *event; or 0. */
-size_t measure_tail_event(const struct log_measure *measure, const char **event);
+/* Whether it is a longest skid or a margin. */
+bool measure_shows_tail(const struct log_measure *measure);
+
+/* Takes the name of a measure or histogram. */
+bool counts_cycles(const char *name);
+
+/* The chance that sampling alone makes `to` look this much higher than `from`. */
+double histogram_chance_of_rise(const struct log_histogram *from, const struct log_histogram *to);

@@ -127,13 +127,13 @@ static double chance_of_excess(uint64_t a_above, uint64_t a_total, uint64_t b_ab
  * Tests every threshold that splits no bin, and corrects for their number. Unlike a test on the
  * median or the largest gap, this also sees a few samples that moved far out into the tail.
  */
-struct shift_chances log_histogram_compare(const struct log_histogram *before,
-                                           const struct log_histogram *after)
+double log_histogram_chance_of_rise(const struct log_histogram *before,
+                                    const struct log_histogram *after)
 {
     const struct log_histogram *sides[] = {before, after};
     uint64_t above[] = {before->samples, after->samples};
     size_t next[] = {0, 0};
-    struct shift_chances least = {1, 1};
+    double least = 1;
     int64_t reach = INT64_MIN;
     double thresholds = 0;
 
@@ -144,16 +144,12 @@ struct shift_chances log_histogram_compare(const struct log_histogram *before,
 
         if (next[0] + next[1] > 0 && bin->low > reach) {
             thresholds++;
-            least.higher = fmin(least.higher, chance_of_excess(above[0], before->samples, above[1],
-                                                               after->samples));
-            least.lower = fmin(
-                least.lower, chance_of_excess(above[1], after->samples, above[0], before->samples));
+            least =
+                fmin(least, chance_of_excess(above[0], before->samples, above[1], after->samples));
         }
         reach = bin->high > reach ? bin->high : reach;
         above[side] -= bin->count;
         next[side]++;
     }
-    thresholds = fmax(thresholds, 1);
-    return (struct shift_chances){fmin(1, least.higher * thresholds),
-                                  fmin(1, least.lower * thresholds)};
+    return fmin(1, least * fmax(thresholds, 1));
 }

@@ -27,10 +27,6 @@ void log_histogram_sort(struct log_histogram *distribution);
 /* The top of the bin that holds the nearest-rank percentile; for 0, the lowest value. */
 int64_t log_histogram_percentile(const struct log_histogram *distribution, unsigned percent);
 
-/* Upper bounds on the chance that samples of one distribution would look as shifted as these. */
-struct shift_chances {
-    double higher, lower;
-};
-
-struct shift_chances log_histogram_compare(const struct log_histogram *before,
-                                           const struct log_histogram *after);
+/* An upper bound on the chance that samples of one distribution would look this much higher. */
+double log_histogram_chance_of_rise(const struct log_histogram *before,
+                                    const struct log_histogram *after);
