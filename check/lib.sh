@@ -102,9 +102,14 @@ measure() {
     awk -v name="$1" '$1 == "#" && $2 == "measure" && $3 == name { print $4 }' "$out"
 }
 
-# verdict CASE: prints pass, fail, skip, known, xpass or error for a case in the last output.
+# verdicts: prints NAME, a tab and the verdict for each case in the last output, as the image gave it.
+verdicts() {
+    "$pmutool" report --json --lists "$scratch/no-lists" "$out" | jq -r '.boots[].cases[] | [.name, .verdict] | @tsv'
+}
+
+# verdict CASE: prints pass, fail, skip, known, xpass, report or error for one of them.
 verdict() {
-    awk -v name="$1" -f check/driver/verdicts.awk "$out" | cut -f 2
+    verdicts | awk -v name="$1" '$1 == name { print $2 }'
 }
 
 expect_status() { expect "exits $1" equal "$status" "$1"; }

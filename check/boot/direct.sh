@@ -4,18 +4,18 @@
 . "$(dirname "$0")/../lib.sh"
 . check/driver/qemu.sh
 
-verdicts() {
-    awk -f check/driver/verdicts.awk "$out" | cut -f 1,2 | grep -Ev '^([^/]*/)?firmware\.'
+portable_verdicts() {
+    verdicts | grep -Ev '^([^/]*/)?firmware\.'
 }
 
 # expect_same_verdicts RUNNER-ARGUMENT...
 expect_same_verdicts() {
     boot "$@"
-    verdicts >"$scratch/edk2"
+    portable_verdicts >"$scratch/edk2"
     boot --firmware none "$@"
     expect_status 0
     expect "there are verdicts" contains "$scratch/edk2" pass
-    expect "they are those under edk2" diff "$scratch/edk2" <(verdicts)
+    expect "they are those under edk2" diff "$scratch/edk2" <(portable_verdicts)
 }
 
 if [[ ${1:-} == all ]]; then
@@ -29,7 +29,7 @@ expect_same_verdicts --arch riscv64 --pmu qemu --smp 4 cpus=all samples=20
 expect_same_verdicts --arch aarch64 --pmu qemu samples=20 -- -M virtualization=on
 expect_same_verdicts --pmu amd-zen4 samples=20
 boot --firmware none --pmu amd-zen4 samples=20 -- -M microvm
-expect "they are those under edk2" diff "$scratch/edk2" <(verdicts)
+expect "they are those under edk2" diff "$scratch/edk2" <(portable_verdicts)
 
 x86=("$cache/qemu/bin/qemu-system-x86_64" -kernel build/x86_64/pmutest.elf -smp 4
     -cpu "$(build/host/pmumodel-info qemu intel-skylake | sed -n 's/^cpu=//p')"

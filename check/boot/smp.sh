@@ -67,7 +67,7 @@ boot "${hybrid[@]}" --smp 4 --defect x86-dead-counter cpus=1,2-3 \
     run=cpu_atom/count.instructions,cpu_atom/count.branches,count.cycles,probe.reset \
     'skip=cpu3/*.branches,*.cycles' 'known=cpu2/count.instructions,count.branches'
 expect_status 1
-expect_equal "runs what was chosen" "$(awk -f check/driver/verdicts.awk "$out" | cut -f 1,2 | xargs)" \
+expect_equal "runs what was chosen" "$(verdicts | xargs)" \
     "cpu1/probe.reset pass cpu2/probe.reset pass cpu3/probe.reset pass $(
     )cpu2/count.instructions known cpu2/count.branches known cpu3/count.instructions fail"
 

@@ -12,7 +12,7 @@ stock() { boot --arch aarch64 --pmu qemu "$@"; }
 # expect_exactly VERDICT CASE...
 expect_exactly() {
     expect_equal "the cases that are $1" \
-        "$(awk -f check/driver/verdicts.awk "$out" | awk -v verdict="$1" '$2 == verdict { print $1 }' | sort)" \
+        "$(verdicts | awk -v verdict="$1" '$2 == verdict { print $1 }' | sort)" \
         "$(tr ' ' '\n' <<<"${*:2}" | sort)"
 }
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154 # check/lib.sh sets $scratch
-# Many boots at once, for the matrix and the noisy runs. Nothing is kept from one run to the next.
+# Many boots at once, for the noisy runs. Nothing is kept from one run to the next.
 
 declare -A boot_number=()
 queued=()
@@ -18,8 +18,7 @@ run_queued_boots() {
     printf '%s\0' "${queued[@]}" | xargs -0 -n 1 -P "${JOBS:-2}" bash -fc '
         set -- $1
         ./run-qemu.sh --no-install "${@:2}" >"$1.out" 2>"$1.err" </dev/null
-        echo $? >"$1.status"
-        awk -f check/driver/verdicts.awk "$1.out" >"$1.verdicts"' boot
+        echo $? >"$1.status"' boot
     queued=()
 }
 
@@ -27,6 +26,6 @@ run_queued_boots() {
 # shellcheck disable=SC2034 # check/lib.sh reads them
 select_boot() {
     local files=$scratch/boot.${boot_number[$1]}
-    subject="./run-qemu.sh $1" out=$files.out err=$files.err verdicts=$files.verdicts
+    subject="./run-qemu.sh $1" out=$files.out err=$files.err
     status=$(<"$files.status")
 }
