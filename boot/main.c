@@ -14,7 +14,8 @@
 
 #define CONFIG_NAME "pmutest.cfg"
 #define CONFIG_LIMIT (UINT64_C(1) << 20)
-#define VERDICT_PAGE_SECONDS 30
+#define SECONDS_BEFORE_RETURN 60
+#define SECONDS_BEFORE_HALT 3600
 
 static struct option_parser parser;
 
@@ -131,6 +132,7 @@ static __attribute__((noreturn)) void finish(enum after after)
             boot_info.reset(after == AFTER_POWEROFF);
         machine_reset(after == AFTER_POWEROFF);
     }
+    console_browse(SECONDS_BEFORE_HALT, "halt on this page", watchdog_feed);
     while (watchdog_feed())
         continue;
     cpu_halt();
@@ -140,6 +142,7 @@ uint32_t boot_main(void)
 {
     bool console_is_understood;
     const char *problem;
+    const char *last_word;
     uint32_t status;
 
     options_begin(&parser, &settings);
@@ -161,9 +164,9 @@ uint32_t boot_main(void)
         refuse_console();
     act_on_options(problem);
     status = run_end();
-    console_show_summary(status);
-    if (!saved_log_end() && status != STATUS_ERROR)
+    if (!saved_log_end(&last_word) && status != STATUS_ERROR)
         status = STATUS_USAGE;
+    console_show_summary(status, last_word);
 
     if (settings.after != AFTER_DEFAULT)
         finish(settings.after);
@@ -171,6 +174,6 @@ uint32_t boot_main(void)
         finish(boot_info.default_after);
     /* Firmware's menu would wipe the screen at once. */
     if (!boot_info.from_shell)
-        console_hold_page(VERDICT_PAGE_SECONDS);
+        console_browse(SECONDS_BEFORE_RETURN, "back to firmware", watchdog_feed);
     return status;
 }

@@ -116,10 +116,11 @@ void saved_log_begin(const char *path)
     }
 }
 
-bool saved_log_end(void)
+bool saved_log_end(const char **printed)
 {
-    char line[512];
+    static char line[512];
 
+    *printed = line;
     if (!saved.is_open)
         return true;
     saved_log_update();

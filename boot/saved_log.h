@@ -12,5 +12,5 @@ void saved_log_begin(const char *path);
 /* Adds what the console has kept since. */
 void saved_log_update(void);
 
-/* Adds the rest, and tells the user. False if a log was begun and is not whole. */
-bool saved_log_end(void);
+/* Adds the rest, and prints a line about it. False if a log was begun and is not whole. */
+bool saved_log_end(const char **printed);

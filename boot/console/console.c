@@ -1,8 +1,9 @@
 #include "boot/console/console.h"
 
 #include "arch/smp.h"
+#include "boot/console/digest.h"
 #include "boot/console/keyboard.h"
-#include "boot/console/screen.h"
+#include "boot/console/pages.h"
 #include "boot/console/summary.h"
 #include "boot/console/uart.h"
 #include "boot/options/console_option.h"
@@ -40,6 +41,8 @@ bool console_open(const char *option)
                                   (chosen.kind == UART_KINDS || uart_can_exist(&chosen)));
 
     screen_open(&boot_info.framebuffer);
+    pages_open();
+    digest_open();
     if (understood && chosen.kind != UART_KINDS) {
         try_port(&chosen);
         return true;
@@ -100,12 +103,15 @@ void console_use_firmware(bool allowed)
     kept.shown = kept.size;
 }
 
+static enum ink ink_of(enum line_kind kind)
+{
+    return kind == LINE_COMMENT ? INK_DIM : kind == LINE_BAD ? INK_BAD : INK_PLAIN;
+}
+
 static void draw(const char *line, enum line_kind kind)
 {
     if (kind != LINE_DATA)
-        screen_write_line(line, kind == LINE_COMMENT ? INK_DIM
-                                : kind == LINE_BAD   ? INK_BAD
-                                                     : INK_PLAIN);
+        screen_write_line(line, ink_of(kind));
 }
 
 /* The firmware's console may include our serial port, which must not get a line twice. */
@@ -130,6 +136,8 @@ void console_write_line(const char *line, enum line_kind kind)
 {
     if (kept.text)
         keep(line);
+    if (kind != LINE_DATA)
+        pages_add(SECTION_LOG, ink_of(kind), "%s", line);
     if (drawing)
         draw(line, kind);
     else if (firmware_allowed)
@@ -166,20 +174,32 @@ int32_t console_read_key(uint64_t microseconds)
     return key;
 }
 
-void console_hold_page(uint32_t seconds)
+void console_show_summary(uint32_t status, const char *last_word)
 {
-    if (!drawing)
-        return;
-    screen_write_line(phrase("Back to firmware in %u s, or at a key.", seconds).text, INK_DIM);
-    console_read_key(seconds * UINT64_C(1000000));
+    if (was_taken_over && screen_exists())
+        summary_show(status, last_word);
 }
 
-void console_show_summary(uint32_t status)
+void console_browse(uint32_t idle_seconds, const char *then, bool (*keep_alive)(void))
 {
-    if (!was_taken_over)
+    struct phrase hint = phrase("Q, or %u s without a key: %s.", idle_seconds, then);
+
+    if (!screen_exists())
         return;
-    drawing = screen_exists();
-    summary_show(status);
+    screen_write_line(hint.text, INK_DIM);
+    for (uint32_t idle = 0; idle < idle_seconds; idle++) {
+        int32_t key = console_read_key(1000000);
+        bool back = key == KEY_PREVIOUS || key == '\b' || (key | 0x20) == 'b';
+
+        keep_alive();
+        if (key == NO_KEY)
+            continue;
+        if ((key | 0x20) == 'q' || key == KEY_ESCAPE || !was_taken_over)
+            break;
+        summary_turn(back ? -1 : 1);
+        screen_write_line(hint.text, INK_DIM);
+        idle = 0;
+    }
 }
 
 void console_drain(void)

@@ -35,11 +35,11 @@ void console_write_line(const char *line, enum line_kind kind);
 void console_echo(const char *text);
 int32_t console_read_key(uint64_t microseconds);
 
-/* Leaves time to read the screen. */
-void console_hold_page(uint32_t seconds);
+/* Replaces the log on the screen, if it is there, by the summary. The text must last. */
+void console_show_summary(uint32_t status, const char *last_word);
 
-/* Replaces the log on the screen, if it is there, by the summary. */
-void console_show_summary(uint32_t status);
+/* Lets keys turn the screen's pages. `then` says what follows; `keep_alive` runs every second. */
+void console_browse(uint32_t idle_seconds, const char *then, bool (*keep_alive)(void));
 
 void console_drain(void);
 struct phrase console_describe(void);

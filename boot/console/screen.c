@@ -9,6 +9,7 @@
 /* Glyphs are enlarged for as long as this many still fit. */
 #define COLUMNS_WANTED 110
 #define ROWS_WANTED 32
+#define HANGING_INDENT 4
 
 extern const uint8_t font_glyphs[128][GLYPH_HEIGHT];
 
@@ -39,7 +40,7 @@ void screen_open(const struct framebuffer *framebuffer)
     screen.scale = MAX(1, MIN(screen.width / (COLUMNS_WANTED * GLYPH_WIDTH),
                               screen.height / (ROWS_WANTED * GLYPH_HEIGHT)));
     /* With a margin of one character, which a monitor may cut off. */
-    screen.columns = screen.width / (GLYPH_WIDTH * screen.scale) - 2;
+    screen.columns = MIN(screen.width / (GLYPH_WIDTH * screen.scale) - 2, SCREEN_ROW_SIZE - 1);
     screen.rows = screen.height / (GLYPH_HEIGHT * screen.scale) - 2;
 }
 
@@ -51,11 +52,6 @@ bool screen_exists(void)
 bool screen_map(void)
 {
     return !screen.base || paging_map(screen.base, screen.stride * screen.height, MAP_FRAMEBUFFER);
-}
-
-uint32_t screen_columns(void)
-{
-    return screen.columns;
 }
 
 uint32_t screen_rows_left(void)
@@ -102,7 +98,8 @@ static void draw_row(uint64_t row, uint64_t column, const char *text, size_t len
         uint64_t at = start;
 
         for (size_t cell = 0; cell < length; cell++) {
-            uint32_t bits = font_glyphs[text[cell] & 0x7f][line / screen.scale];
+            uint32_t bits =
+                font_glyphs[text[cell] & 0x80 ? '?' : text[cell] & 0x7f][line / screen.scale];
 
             for (uint32_t dot = 0; dot < GLYPH_WIDTH * screen.scale; dot++)
                 at = put_pixel(at, bits << dot / screen.scale & 0x80 ? pixel : 0);
@@ -142,20 +139,40 @@ void screen_echo(const char *text)
     }
 }
 
+bool screen_wrap(struct wrapping *wrapping)
+{
+    const char *rest = wrapping->line + wrapping->done;
+    size_t room = screen.columns - wrapping->indent;
+    size_t length = MIN(strlen(rest), room);
+
+    if (wrapping->has_begun && !length)
+        return false;
+    while (length > room / 2 && rest[length] && rest[length] != ' ')
+        length--;
+    if (rest[length] && rest[length] != ' ')
+        length = room;
+    format(wrapping->row, sizeof(wrapping->row), "%*s%.*s", (int)wrapping->indent, "", (int)length,
+           rest);
+    while (rest[length] == ' ')
+        length++;
+    wrapping->done += length;
+    if (!wrapping->has_begun) {
+        while (rest[wrapping->indent] == ' ' && wrapping->indent < screen.columns / 4)
+            wrapping->indent++;
+        wrapping->indent += HANGING_INDENT;
+    }
+    wrapping->has_begun = true;
+    return true;
+}
+
 /* Scrolling would have to read the framebuffer, which is very slow on real machines. */
 void screen_write_line(const char *line, enum ink ink)
 {
-    size_t left = strlen(line);
+    struct wrapping wrapping = {.line = line};
 
-    if (!screen.base)
-        return;
-    do {
-        size_t length = MIN(left, screen.columns);
-
+    while (screen.base && screen_wrap(&wrapping)) {
         if (!screen.cleared || screen.row == screen.rows)
             screen_clear();
-        draw_row(screen.row++, 0, line, length, pixel_of(ink));
-        line += length;
-        left -= length;
-    } while (left);
+        draw_row(screen.row++, 0, wrapping.row, strlen(wrapping.row), pixel_of(ink));
+    }
 }

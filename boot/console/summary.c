@@ -1,117 +1,42 @@
 #include "boot/console/summary.h"
 
-#include "boot/console/screen.h"
-#include "lib/glob.h"
-#include "lib/string.h"
+#include "boot/console/digest.h"
+#include "boot/console/pages.h"
 #include "tests/framework/results.h"
-#include "tests/framework/settings.h"
 
-#define LINE_SIZE 240
-/* Kept free for the line that says where the log was saved. */
-#define SPARE_ROWS 2
+/* A blank row, the last word, and the keys. */
+#define FOOT_ROWS 4
+/* A blank row and the title. */
+#define HEAD_ROWS 2
 
-struct section {
-    char lines[48][LINE_SIZE];
-    uint32_t count; /* may exceed what is kept */
+static const char *const titles[SECTION_COUNT] = {
+    [SECTION_ANSWERS] = "Answers",   [SECTION_FAILURES] = "Failures, by rule",
+    [SECTION_SKID] = "Skid",         [SECTION_TABLES] = "Tables",
+    [SECTION_PLATFORM] = "Platform", [SECTION_LOG] = "Log",
 };
 
-static struct section platform, failures, skids;
-static char suites[2][LINE_SIZE * 2];
-static char first_diagnostic[LINE_SIZE];
+static struct {
+    uint32_t status;
+    const char *last_word;
+    uint32_t page, body_rows;
+} shown;
 
-static char *add_line(struct section *section)
+static uint32_t pages_of(enum section section)
 {
-    static char discarded[LINE_SIZE];
-    uint32_t at = section->count++;
-
-    return at < ARRAY_SIZE(section->lines) ? section->lines[at] : discarded;
+    return (pages_rows(section) + shown.body_rows - 1) / shown.body_rows;
 }
 
-/* Only the plain measurements, whose names end in a route and a statistic. */
-static void note_skid(const struct result *measure)
+/* The number of the section's first page, from 0. For SECTION_COUNT, the number of pages. */
+static uint32_t first_page_of(enum section section)
 {
-    static const char *const statistics[] = {"*.min", "*.p50", "*.p99", "*.max"};
-    static char *line;
-    const char *name = measure->name;
+    uint32_t page = 1;
 
-    if (!glob_match("*skid.*", name) || glob_match("*skid.*.*.*.*", name))
-        return;
-    for (size_t at = 0; at < ARRAY_SIZE(statistics); at++) {
-        if (!glob_match(statistics[at], name))
-            continue;
-        if (!at) {
-            line = add_line(&skids);
-            format(line, LINE_SIZE, "  %-48.*s", (int)strlen(name) - 4, name);
-        }
-        if (line)
-            format_append(line, LINE_SIZE, " %8s", measure_text(measure).text);
-    }
+    for (enum section before = 0; before < section; before++)
+        page += pages_of(before);
+    return page;
 }
 
-static void note_result(const struct result *result)
-{
-    static bool in_case;
-    bool failed = result->verdict == VERDICT_FAIL || result->verdict == VERDICT_ERROR;
-
-    if (result->kind == RESULT_PLATFORM) {
-        format(add_line(&platform), LINE_SIZE, "  %s %s", result->name, result->text);
-    } else if (result->kind == RESULT_NOTE && !in_case) {
-        format(add_line(&platform), LINE_SIZE, "  %s", result->text);
-    } else if (result->kind == RESULT_ERROR) {
-        format(add_line(&failures), LINE_SIZE, "  %s", result->text);
-    } else if (result->kind == RESULT_MEASURE) {
-        note_skid(result);
-    } else if (result->kind == RESULT_CASE_BEGIN) {
-        in_case = true;
-        first_diagnostic[0] = '\0';
-    } else if (result->kind == RESULT_FAILURE && failed && !*first_diagnostic) {
-        format(first_diagnostic, LINE_SIZE, "%s", result->text);
-    } else if (result->kind == RESULT_CASE_END) {
-        in_case = false;
-        if (failed)
-            format(add_line(&failures), LINE_SIZE, "  %s: %s", result->name,
-                   result->verdict == VERDICT_ERROR ? result->text : first_diagnostic);
-    } else if (result->kind == RESULT_SUITE_END && result->verdict != VERDICT_SKIP) {
-        format_append(suites[failed], sizeof(suites[0]), " %s", result->name);
-    }
-}
-
-RESULT_LISTENER(note_result);
-
-static uint32_t rows_of(const char *line)
-{
-    return (uint32_t)((strlen(line) + screen_columns() - 1) / screen_columns());
-}
-
-/* As much as fits, leaving `reserved` rows for what follows. */
-static void show_section(const struct section *section, const char *title, enum ink ink,
-                         uint32_t reserved)
-{
-    uint32_t shown = 0;
-
-    if (!section->count || screen_rows_left() < reserved + 4)
-        return;
-    screen_write_line("", INK_PLAIN);
-    screen_write_line(title, INK_PLAIN);
-    for (; shown < MIN(section->count, ARRAY_SIZE(section->lines)); shown++) {
-        if (screen_rows_left() < reserved + rows_of(section->lines[shown]) + 1)
-            break;
-        screen_write_line(section->lines[shown], ink);
-    }
-    if (shown < section->count)
-        screen_write_line(phrase("  and %u more", section->count - shown).text, ink);
-}
-
-static void show_suites(const char *title, const char *names, enum ink ink)
-{
-    char line[sizeof(suites[0]) + 16];
-
-    format(line, sizeof(line), "%s:%s", title, names);
-    if (*names)
-        screen_write_line(line, ink);
-}
-
-void summary_show(uint32_t status)
+static void show_verdict(void)
 {
     static const char *const outcomes[] = {[STATUS_PASS] = "PASS",
                                            [STATUS_FAIL] = "FAIL",
@@ -120,26 +45,114 @@ void summary_show(uint32_t status)
                                            [STATUS_NOTHING_RAN] = "NOTHING TESTED"};
     const uint32_t *totals = run_totals.verdicts;
 
-    if (!screen_exists())
-        return;
-    screen_clear();
-    screen_write_line(
-        phrase("pmutest %s: %s (status %u)", PMUTEST_VERSION, outcomes[status], status).text,
-        status == STATUS_PASS          ? INK_GOOD
-        : status == STATUS_NOTHING_RAN ? INK_WARNING
-                                       : INK_BAD);
-    screen_write_line(phrase("%u passed, %u failed, %u known, %u skipped, %u errors",
+    screen_write_line(phrase("pmutest %s: %s (status %u). %u passed, %u failed, %u known, %u "
+                             "skipped, %u only measured, "
+                             "%u errors",
+                             PMUTEST_VERSION, outcomes[shown.status], shown.status,
                              totals[VERDICT_PASS] + totals[VERDICT_UNEXPECTED_PASS],
                              totals[VERDICT_FAIL], totals[VERDICT_KNOWN], totals[VERDICT_SKIP],
-                             totals[VERDICT_ERROR])
+                             totals[VERDICT_REPORT], totals[VERDICT_ERROR])
                           .text,
-                      INK_PLAIN);
-    show_suites("Failed", suites[true], INK_BAD);
-    show_suites("Passed", suites[false], INK_GOOD);
-    show_section(&platform, "Platform", INK_DIM, screen_rows_left() / 2);
-    show_section(&failures, "Failures", INK_BAD, SPARE_ROWS);
-    show_section(
-        &skids, phrase("%-50s %8s %8s %8s %8s", "Skid, in events", "min", "p50", "p99", "max").text,
-        INK_DIM, SPARE_ROWS);
+                      shown.status == STATUS_PASS          ? INK_GOOD
+                      : shown.status == STATUS_NOTHING_RAN ? INK_WARNING
+                                                           : INK_BAD);
+}
+
+static void show_suites(const char *title, const char *names, enum ink ink)
+{
+    char line[512];
+
+    format(line, sizeof(line), "%s:%s", title, names);
+    if (*names)
+        screen_write_line(line, ink);
+}
+
+/* Deals the rows out in turn, so that a short section is whole and the long ones share the rest. */
+static void share_rows(uint32_t room, uint32_t shares[SECTION_LOG])
+{
+    static const uint32_t weights[SECTION_LOG] = {[SECTION_ANSWERS] = 3,
+                                                  [SECTION_FAILURES] = 3,
+                                                  [SECTION_SKID] = 1,
+                                                  [SECTION_TABLES] = 1,
+                                                  [SECTION_PLATFORM] = 1};
+
+    for (uint32_t before = UINT32_MAX; room != before;) {
+        before = room;
+        for (enum section section = 0; section < SECTION_LOG; section++) {
+            uint32_t head = shares[section] ? 0 : HEAD_ROWS;
+            uint32_t more = MIN(weights[section], pages_rows(section) - shares[section]);
+
+            if (!more || room <= head)
+                continue;
+            more = MIN(more, room - head);
+            shares[section] += more;
+            room -= head + more;
+        }
+    }
+}
+
+static void show_first_page(void)
+{
+    uint32_t shares[SECTION_LOG] = {0};
+
+    show_suites("Failed", digest_suites(true), INK_BAD);
+    show_suites("Passed", digest_suites(false), INK_GOOD);
+    share_rows(screen_rows_left() - MIN(screen_rows_left(), FOOT_ROWS), shares);
+    for (enum section section = 0; section < SECTION_LOG; section++) {
+        if (!shares[section])
+            continue;
+        screen_write_line("", INK_PLAIN);
+        screen_write_line(
+            shares[section] == pages_rows(section)
+                ? titles[section]
+                : phrase("%s (in full on page %u)", titles[section], first_page_of(section) + 1)
+                      .text,
+            INK_WARNING);
+        pages_draw(section, 0, shares[section]);
+    }
+}
+
+static void show_later_page(void)
+{
+    enum section section = 0;
+
+    while (shown.page >= first_page_of(section + 1))
+        section++;
     screen_write_line("", INK_PLAIN);
+    screen_write_line(titles[section], INK_WARNING);
+    pages_draw(section, (shown.page - first_page_of(section)) * shown.body_rows, shown.body_rows);
+}
+
+static void show_page(void)
+{
+    screen_clear();
+    show_verdict();
+    shown.body_rows = MAX(screen_rows_left(), HEAD_ROWS + FOOT_ROWS + 1) - HEAD_ROWS - FOOT_ROWS;
+    if (shown.page)
+        show_later_page();
+    else
+        show_first_page();
+    screen_write_line("", INK_PLAIN);
+    if (*shown.last_word)
+        screen_write_line(shown.last_word, INK_PLAIN);
+    screen_write_line(phrase("Page %u of %u. Space or Down: next. B or Up: back.", shown.page + 1,
+                             first_page_of(SECTION_COUNT))
+                          .text,
+                      INK_DIM);
+}
+
+void summary_show(uint32_t status, const char *last_word)
+{
+    digest_finish();
+    shown.status = status;
+    shown.last_word = last_word;
+    show_page();
+}
+
+void summary_turn(int32_t direction)
+{
+    uint32_t count = first_page_of(SECTION_COUNT);
+
+    shown.page = (shown.page + (direction < 0 ? count - 1 : 1)) % count;
+    show_page();
 }

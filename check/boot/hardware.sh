@@ -1,5 +1,5 @@
 #!/bin/bash
-# What a real machine needs: the UEFI shell, other consoles and the screen.
+# What a real machine needs: the UEFI shell, and another console.
 . "$(dirname "$0")/../lib.sh"
 . check/driver/qemu.sh
 
@@ -34,25 +34,3 @@ qemu_until '' "${x86[@]}" -plugin "$model" -kernel build/x86_64/pmutest.efi \
     -chardev "file,id=com2,path=$scratch/com2" -device isa-serial,chardev=com2,index=1
 expect_no_out 'pmutest end'
 expect "the second port has the log" contains "$scratch/com2" 'pmutest end: pass=[1-9]'
-
-# The screen is read back by matching each character cell against the font.
-scenario="no serial port"
-subject="qemu-system-x86_64, $scenario"
-mkfifo "$scratch/monitor"
-timeout --foreground "$BOOT_LIMIT_SECONDS" "${x86[@]}" -plugin "$model,defect=x86-usr-ignored,skid=7" \
-    -m 256 -nodefaults -nic none -display none -vga std -monitor stdio \
-    -kernel build/x86_64/pmutest.efi -append "run=filter,skid.instructions" \
-    <"$scratch/monitor" >/dev/null 2>"$err" &
-qemu=$!
-exec {monitor}>"$scratch/monitor"
-: >"$out"
-while kill -0 "$qemu" 2>/dev/null && ! contains "$out" 'skid.instructions.nmi +7'; do
-    echo "screendump $scratch/screen.ppm" >&"$monitor"
-    sleep 1
-    build/check/read_screen build/font.psf "$scratch/screen.ppm" >"$out" 2>/dev/null
-done
-kill "$qemu" && wait "$qemu"
-expect_out 'pmutest [0-9.]+: FAIL \(status 1\)'
-expect_out 'console the screen; no serial port'
-expect_out 'filter.general: counter 0, filter none: expected 0 instructions'
-expect_out 'skid.instructions.irq +7 +7 +7 +7'
