@@ -49,7 +49,7 @@ COMPILE_COMMANDS =
 all: ## Build the images, the model and pmutool
 
 include $(wildcard boot/build.mk model/build.mk tools/build.mk tools/pmutool/*/build.mk \
-	tools/release/build.mk check/build.mk)
+	tools/release/build.mk check/build.mk check/*/build.mk)
 
 # For editors and analysers. It is as new as the records of flags and sources that it comes from.
 all: $(BUILD)/compile_commands.json

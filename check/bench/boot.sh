@@ -1,29 +1,25 @@
 #!/bin/bash
-# What the model adds to a firmware boot, and what the default runs add to an empty one.
+# Whole runs, runner included, as ratios to an empty boot under edk2.
 . "$(dirname "$0")/../lib.sh"
 . check/driver/timing.sh
 
-declare stock modelled empty full
+declare stock empty seconds
 
-# expect_quick SECONDS: the full run takes that long, or three times the empty one.
-expect_quick() {
-    local times
-    times=$(ratio "$full" "$empty")
-    expect "$full s is at most $1 s, or $times times an empty boot is at most 3" \
-        awk "BEGIN { exit !($full <= $1 || $times <= 3) }"
+# expect_ratio LIMIT RUNNER-ARGUMENT...
+expect_ratio() {
+    time_best seconds 0 boot "${@:2}"
+    expect "that is $(ratio "$seconds" "$empty") of an empty boot, at most $1" \
+        between "$(ratio "$seconds" "$empty")" 0 "$1"
 }
 
 time_best stock 0 boot --pmu qemu --qemu "$cache/qemu/bin/qemu-system-x86_64" help
-time_best modelled 0 boot --pmu intel-skylake help
-expect "the model makes a boot $(ratio "$modelled" "$stock") times as long, at most 1.3" \
-    between "$(ratio "$modelled" "$stock")" 0 1.3
-
-time_best empty 0 boot help
-expect "choosing a PMU and booting takes $empty s, at most 3 s more than being told which" \
-    awk "BEGIN { exit !($empty <= $modelled + 3) }"
-time_best full 0 boot
-expect_quick 6
+time_best empty 0 boot --pmu intel-skylake help
+expect "the model makes a boot $(ratio "$empty" "$stock") times as long, at most 1.3" \
+    between "$(ratio "$empty" "$stock")" 0 1.3
+expect_ratio 2 --pmu intel-skylake
+expect_ratio 0.75 --pmu intel-skylake --firmware none
+expect_ratio 0.2 --pmu intel-skylake --firmware none run=count.instructions
 
 time_best empty 0 boot --arch aarch64 --pmu qemu help
-time_best full 0 boot --arch aarch64 --pmu qemu
-expect_quick 3
+expect_ratio 2 --arch aarch64 --pmu qemu
+expect_ratio 1.25 --arch aarch64 --pmu qemu --firmware none
