@@ -21,6 +21,7 @@ step = $(if $(SHOW_STEPS),$(info [$(1)] $(or $(2),$@)))
 
 .DELETE_ON_ERROR:
 .SUFFIXES:
+MAKEFLAGS += --no-builtin-rules
 .PHONY: all clean help FORCE
 
 # $(call record,FILE,VARIABLE): FILE is rewritten when the variable's value changes, and only then.
@@ -48,8 +49,14 @@ COMPILE_COMMANDS =
 
 all: ## Build the images, the model and pmutool
 
+# The runner asks about its programs before every boot, so it is spared the rules for all else.
+ARCHES := x86_64 aarch64 riscv64
+RUNNER_GOALS := $(addprefix $(BUILD)/,host/pmutool host/pmumodel% $(addsuffix /pmutest.%,$(ARCHES)))
+WANTS_MORE := $(filter-out $(RUNNER_GOALS),$(or $(MAKECMDGOALS),all))
+WANTED_ARCHES := $(if $(WANTS_MORE),$(ARCHES),$(filter $(subst /, ,$(MAKECMDGOALS)),$(ARCHES)))
+
 include $(wildcard boot/build.mk model/build.mk tools/build.mk tools/pmutool/*/build.mk \
-	tools/release/build.mk check/build.mk check/*/build.mk)
+	$(if $(WANTS_MORE),tools/release/build.mk check/build.mk check/*/build.mk))
 
 # For editors and analysers. It is as new as the records of flags and sources that it comes from.
 all: $(BUILD)/compile_commands.json
@@ -63,4 +70,5 @@ clean: ## Remove everything built
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(MAKEFILE_LIST) | sort | expand -t 14
 
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(shell find $(if $(WANTS_MORE),$(BUILD),$(addprefix $(BUILD)/,host $(WANTED_ARCHES))) \
+	-name '*.d' 2>/dev/null)

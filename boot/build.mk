@@ -1,7 +1,5 @@
 # The images: one for UEFI and one for direct boot, for each architecture.
 
-ARCHES := x86_64 aarch64 riscv64
-
 # Per architecture: its flags, its PE machine type and the name of its file for direct boot.
 FLAGS_x86_64 := -mgeneral-regs-only -mno-red-zone -fcf-protection=none "-DEFIAPI=__attribute__((ms_abi))"
 PE_MACHINE_x86_64 := 0x8664
@@ -95,7 +93,7 @@ COMPILE_COMMANDS += $$(call compile_commands,$$(CROSS_$(1))gcc $$(CFLAGS_$(1)),$
 all: $(BUILD)/$(1)/pmutest.efi $(BUILD)/$(1)/$(DIRECT_$(1))
 endef
 
-$(foreach arch,$(ARCHES),$(eval $(call IMAGE_RULES,$(arch))))
+$(foreach arch,$(WANTED_ARCHES),$(eval $(call IMAGE_RULES,$(arch))))
 
 EFI_FILES := $(ARCHES:%=$(BUILD)/%/pmutest.efi)
 DIRECT_FILES := $(foreach arch,$(ARCHES),$(BUILD)/$(arch)/$(DIRECT_$(arch)))
