@@ -1,3 +1,4 @@
+#include "arch/fault.h"
 #include "pmu/riscv/riscv.h"
 
 #define RAW_EVENT_BITS 48
@@ -12,7 +13,11 @@ static uint64_t riscv_read(const struct pmu *pmu, uint32_t counter)
 {
     const struct riscv_state *state = riscv_state(pmu);
     uint32_t serving = state->counters[counter].serving;
-    uint64_t value =
+    uint64_t value;
+
+    if (state->closed_until_matched && state->written & BIT(counter))
+        return state->counters[counter].value;
+    value =
         serving == counter ? riscv_read_csr(pmu, counter) : sbi_pmu(COUNTER_FW_READ, serving).value;
 
     return state->written & BIT(counter) ? state->counters[counter].value : value;
@@ -199,7 +204,7 @@ static void zero_counter(const struct pmu *pmu, uint32_t counter)
     uint64_t inhibited =
         SBI_PMU_CFG_FLAG_SET_MINH | SBI_PMU_CFG_FLAG_SET_SINH | SBI_PMU_CFG_FLAG_SET_UINH;
 
-    if (!event || !riscv_read_csr(pmu, counter))
+    if (!event || riscv_state(pmu)->closed_until_matched || !riscv_read_csr(pmu, counter))
         return;
     sbi_pmu(COUNTER_CONFIG_MATCHING, counter, 1, inhibited, event->config);
     sbi_pmu(COUNTER_START, counter, 1, SBI_PMU_START_SET_INIT_VALUE, 0);
@@ -234,6 +239,7 @@ static void riscv_save(struct pmu *pmu)
     riscv_state(pmu)->scounteren_at_entry = csr_read(scounteren);
     for_each_bit(counter, pmu->present)
         pmu->saved[counter].value = riscv_read_csr(pmu, counter);
+    riscv_state(pmu)->closed_until_matched = access_faulted(NULL);
 }
 
 /* The SBI does not tell a counter's event, so only cycle and instret can be started again. */

@@ -15,6 +15,7 @@
 struct riscv_state {
     uint64_t counter_count;
     uint64_t firmware_counters;
+    bool closed_until_matched; /* as under KVM: reading a counter that has no event is illegal */
     bool knows_events;
 
     uint64_t programmed;

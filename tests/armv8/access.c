@@ -76,16 +76,22 @@ static const struct access accesses[] = {
 };
 /* clang-format on */
 
+RULE(forbidden_access_is_a_trap,
+     "An access that PMUSERENR_EL0 forbids is reported as a trapped MRS or MSR, with ESR_ELx.EC "
+     "0x18, and not as an undefined instruction.",
+     "The hypervisor emulates the check, and injects an undefined instruction.",
+     SPEC(ARM, "Arm's system register descriptions, Accessing PMOVSSET_EL0"),
+     SECOND_HAND(ARM, "QEMU 11.1 target/arm/cpregs-pmu.c, do_pmreg_access()"));
+
 /* Where the exception goes, or LEVEL_USER if there is none. */
-static enum level exception_from(const struct access *access, enum level level)
+static enum level exception_from(const struct access *access, enum level level, struct fault *fault)
 {
     struct work work = work_at(level, access->run, 0);
     uint64_t user_enables = sysreg_read(PMUSERENR_EL0);
-    struct fault fault;
 
     level_run(&work);
     sysreg_write(PMUSERENR_EL0, user_enables);
-    return access_faulted(&fault) ? fault.taken_to : LEVEL_USER;
+    return access_faulted(fault) ? fault->taken_to : LEVEL_USER;
 }
 
 static struct phrase describe_exception(enum level taken_to)
@@ -129,15 +135,22 @@ static void check_accesses(const struct pmu *pmu, uint64_t classes, enum level l
     for (const struct access *access = accesses; access < accesses + ARRAY_SIZE(accesses);
          access++) {
         enum level expected = expected_exception(access->class, level, enables, traps);
+        struct fault fault;
         enum level taken;
 
         if (!(classes & BIT(access->class)))
             continue;
-        taken = exception_from(access, level);
+        taken = exception_from(access, level, &fault);
         expect(taken == expected, "expected %s from %s in %s, took %s; PMUSERENR_EL0=0x%lx%s",
                describe_exception(expected).text, access->name, level_name(level),
                describe_exception(taken).text, enables,
                traps ? traps & MDCR_EL2_TPM ? ", MDCR_EL2.TPM=1" : ", MDCR_EL2.TPMCR=1" : "");
+        if (!traps && taken == LEVEL_KERNEL && expected == taken &&
+            access->class != ACCESS_PRIVILEGED)
+            expect_rule(forbidden_access_is_a_trap, ESR_EC(fault.cause) == ESR_EC_SYS64,
+                        "expected EC 0x18 from %s in EL0, read 0x%lx from ESR_EL1; "
+                        "PMUSERENR_EL0=0x%lx",
+                        access->name, fault.cause, enables);
     }
 }
 
@@ -232,7 +245,8 @@ static void check_out_of_reach(const struct access *ways, uint32_t counter, enum
     out_of_reach = counter;
     sysreg_write(PMSELR_EL0, counter);
     for (size_t at = 0; at < ARRAY_SIZE(direct_accesses); at++) {
-        enum level taken = exception_from(&ways[at], level);
+        struct fault fault;
+        enum level taken = exception_from(&ways[at], level, &fault);
 
         expect(taken == expected, "counter %u, which %s: expected %s from %s in %s, took %s",
                counter, why, describe_exception(expected).text, ways[at].name, level_name(level),

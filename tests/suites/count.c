@@ -71,6 +71,8 @@ CASE(count, together, "all counters count at once, each its own event")
     case_rule(counters_independent);
     count_together(pmu, 0);
     count_together(pmu, 1);
+    if (case_has_failed())
+        case_note("in a virtual machine, the host's NMI watchdog may hold one counter");
 }
 
 static void check_carry(struct pmu *pmu, uint32_t counter, uint32_t bit)

@@ -124,14 +124,17 @@ static uint64_t least_time(const struct experiment *experiment, bool in_guest)
     return MAX(least, 1);
 }
 
-/* Entering a guest takes time too, so its work is sized until both sides take as long. */
+/*
+ * Entering a guest takes time too, so its work is sized until both sides take as long. However slow
+ * the entry, enough work is left to show in the count if the filter lets it through.
+ */
 static void balance(struct experiment *experiment)
 {
     for (uint32_t round = 0; round < CALIBRATIONS; round++) {
         uint64_t iterations = experiment->guest.argument * least_time(experiment, false) /
                               least_time(experiment, true);
 
-        experiment->guest.argument = MIN(MAX(iterations, 1), UINT64_C(8) * SLICE_ITERATIONS);
+        experiment->guest.argument = MIN(MAX(iterations, SLICE_ITERATIONS / 4), UINT64_C(8) * SLICE_ITERATIONS);
     }
 }
 

@@ -79,8 +79,10 @@ void start_overflow(struct pmu *pmu, uint32_t counter, uint64_t period)
     struct gate gate;
 
     program_interrupting(pmu, counter);
-    pmu_preset(pmu, counter, period);
     pmu_gate(pmu, BIT(counter), &gate);
+    /* It may still run from an earlier use, and a write to a running counter is another promise. */
+    gate_close(&gate);
+    pmu_preset(pmu, counter, period);
     gate_open(&gate);
 }
 

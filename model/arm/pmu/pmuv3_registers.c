@@ -74,6 +74,8 @@ MODEL_DEFECT(selector_aliases, "arm-pmselr-aliases", PMUV3_PROFILES,
              "PMXEVCNTR_EL0 and PMXEVTYPER_EL0 reach counter 0 when PMSELR_EL0 selects 4");
 MODEL_DEFECT(user_always, "arm-user-access-open", PMUV3_PROFILES,
              "EL0 reaches the PMU whatever PMUSERENR_EL0 holds");
+MODEL_DEFECT(user_undefined, "kvmarm-user-access-undefined", PMUV3_PROFILES,
+             "An access that PMUSERENR_EL0 forbids is UNDEFINED instead of trapped");
 MODEL_DEFECT(user_read_writes, "arm-user-read-enable-writes", PMUV3_PROFILES,
              "PMUSERENR_EL0.ER and CR let EL0 write the counters too");
 
@@ -187,7 +189,7 @@ static enum verdict check_access(struct arm_cpu *cpu, const struct access *acces
     if (!exists(cpu, access) || (is_absent(cpu, target) && !absent_answers.active))
         return ACCESS_UNDEFINED;
     if (cpu->el == 0 && !user_may_access(cpu, access, target))
-        return ACCESS_TRAP_EL1;
+        return user_undefined.active ? ACCESS_UNDEFINED : ACCESS_TRAP_EL1;
     if (el2_traps(cpu, access->name == PMCR_EL0,
                   target.is_event_counter ? BIT64(target.counter) : 0))
         return ACCESS_TRAP_EL2;

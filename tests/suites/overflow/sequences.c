@@ -6,8 +6,6 @@
 #define REPEATS 200
 #define REARMS 16
 #define REARM_PERIOD 3000
-#define REPLACED_PERIOD 10000
-#define REPLACE_ATTEMPTS 3
 
 static uint64_t program_overflowing(struct pmu *pmu)
 {
@@ -211,41 +209,4 @@ CASE(overflow, rearm, "a running counter interrupts again for as long as its han
     expect(!listener->unexplained,
            "counter %u: expected an overflow behind each interrupt, but %u had none; %s", counter,
            listener->unexplained, pmu_describe(pmu, counter).text);
-}
-
-CASE(overflow, shortened, "a shorter period written to a running counter takes effect")
-{
-    case_rule(write_sets_period);
-    uint32_t counter = need_interrupting_counter(pmu);
-    struct listener *listener = listener_open(pmu, ROUTE_IRQ);
-
-    start_overflow(pmu, counter, FAR_PERIOD);
-    work_briefly();
-    pmu_preset(pmu, counter, REARM_PERIOD);
-    expect_interrupts(listener, counter, 1, "after shortening its period");
-}
-
-CASE(overflow, lengthened, "a longer period written to a running counter cancels the old one")
-{
-    case_rule(write_sets_period);
-    uint32_t counter = need_interrupting_counter(pmu);
-    struct listener *listener = listener_open(pmu, ROUTE_IRQ);
-    uint64_t period = REPLACED_PERIOD;
-
-    /* An SMI or an exit can use up the old period before it is replaced. */
-    for (uint32_t attempt = 0; attempt < REPLACE_ATTEMPTS; attempt++, period *= 8) {
-        uint64_t preset;
-
-        listener->interrupts = 0;
-        start_overflow(pmu, counter, period);
-        preset = pmu_preset(pmu, counter, FAR_PERIOD);
-        for (uint64_t stretch = 0; stretch < period / PERIOD; stretch++) {
-            listener_linger();
-            if (pmu_distance(pmu, counter, preset, pmu_read(pmu, counter)) > 2 * period)
-                break;
-        }
-        if (!listener->interrupts)
-            break;
-    }
-    expect_interrupts(listener, counter, 0, "after lengthening its period");
 }

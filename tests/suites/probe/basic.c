@@ -49,7 +49,6 @@ CASE_WITH(NULL, CASE_NEEDS_NO_COUNTS, probe, counts, "every advertised counter a
 {
     struct work work = work_at(cpu_level(), workload_plain.run, ITERATIONS);
     uint32_t tried = 0;
-    uint32_t dead = 0;
 
     case_rule(counters_count);
     for_each_bit(counter, pmu->present) {
@@ -61,11 +60,11 @@ CASE_WITH(NULL, CASE_NEEDS_NO_COUNTS, probe, counts, "every advertised counter a
         tried++;
         program_plainly(pmu, counter, event);
         count_window(pmu, BIT(counter), &work, &counts);
-        dead += !expect(counts.of[counter], "counter %u: expected %s to advance, read 0 from %s",
-                        counter, event->name, pmu_describe(pmu, counter).text);
+        /* A hypervisor adds the few instructions that it emulates, even if nothing else counts. */
+        expect(counts.of[counter] > (event_is_exact(event) ? ITERATIONS / 2 : 0),
+               "counter %u: expected %s to advance, read %ld from %s", counter, event->name,
+               counts.of[counter], pmu_describe(pmu, counter).text);
     }
     if (!tried)
         case_skip("no counter has an event that is sure to occur");
-    if (dead == 1 && tried > 1)
-        case_note("in a virtual machine, the host's NMI watchdog may hold one counter");
 }
