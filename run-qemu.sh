@@ -10,6 +10,8 @@ root=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 . "$root/tools/runner/backend.sh"
 . "$root/tools/runner/kvm.sh"
 . "$root/tools/runner/host.sh"
+. "$root/tools/runner/xen.sh"
+. "$root/tools/runner/interfere.sh"
 . "$root/tools/runner/machine.sh"
 . "$root/tools/runner/disk.sh"
 . "$root/tools/runner/initrd.sh"

@@ -23,6 +23,7 @@ struct options {
     bool list, help, strict, risky;
     uint64_t samples, period, seed;
     uint64_t case_timeout;     /* in seconds, or 0 for the default */
+    uint64_t pause;            /* seconds, or 0 */
     uint64_t max_skid, margin; /* or OPTION_UNSET */
     const char *console, *save, *label, *backend;
     enum after after;

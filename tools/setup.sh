@@ -34,6 +34,7 @@ ARCH is x86_64, aarch64 or riscv64.
   kvm-SUITE-ARCH
                 a KVM host with the kernel of bullseye, bookworm, trixie or trixie-backports
   host-ARCH     the same without a kernel
+  static-ARCH   a compiler and C library for small programs that run in a host
   xen, tf-a     a Xen host; Trusted Firmware-A
   build         all that `make` needs (the default)
   lint          all that `make lint` needs
@@ -105,6 +106,11 @@ want_linux() {
     want "image-$1"
     want_program cpio cpio
     want_cached "linux/$1"
+    want_static_programs "$1"
+}
+
+want_static_programs() {
+    want "image-$1"
     [[ $1 == "$(uname -m)" ]] ||
         want_file "/usr/$1-linux-gnu/lib/libc.a" "libc6-dev-$(debian_architecture "$1")-cross"
 }
@@ -202,6 +208,7 @@ want() {
             component=${component#kvm-}
             want_cached "host-kernel-${component%-*}/${component##*-}"
             ;;
+        static-x86_64 | static-aarch64 | static-riscv64) want_static_programs "${component#static-}" ;;
         xen) want_host_tools host-xen ;;
         tf-a) want_tf_a ;;
         gpt) want_program sgdisk gdisk ;;

@@ -50,6 +50,7 @@ static const struct option table[] = {
     {"strict", FLAG, AT(strict), "count known failures as failures", 0, 0},
     {"max-skid=N", NUMBER, AT(max_skid), "fail when a skid exceeds N, cycles aside", 0, INT64_MAX},
     {"margin=N", NUMBER, AT(margin), "events by which stop arms early (measured)", 0, UINT32_MAX},
+    {"pause=SECONDS", NUMBER, AT(pause), "how long preserve waits for the host (30)", 1, 86400},
     {"risky", FLAG, AT(risky), "also run what can stop a machine beyond recovery", 0, 0},
     {"console=KIND[,ADDRESS]", TEXT, AT(console),
      "auto, none, com1 to com4, or a kind such as mmio32 or pl011 and an address", 0, 0},

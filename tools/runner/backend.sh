@@ -114,6 +114,7 @@ plan_tf_a() {
 choose_backend() {
     local obstacle
     [[ -z $host ]] || plan_host
+    : "${firmware:=edk2}"
     [[ $firmware != tf-a ]] || plan_tf_a
     [[ $pmu != kvm ]] || : "${arch:=$(uname -m)}"
     case $pmu in
@@ -127,6 +128,7 @@ choose_backend() {
         ;;
     *) use_model "$pmu" ;;
     esac
+    [[ -z $interfere ]] || plan_interference
 }
 
 # Installs and builds what the chosen backend needs, and finds its QEMU.
@@ -180,5 +182,10 @@ announce_backend() {
 
 # compose_run IMAGE-OPTION...: the command of the outermost machine.
 compose_run() {
-    if [[ -n $host ]]; then compose_host "$@"; else compose_command "$@"; fi
+    if [[ -n $host ]]; then
+        compose_host "$@"
+    else
+        compose_command "$@"
+        add_interference
+    fi
 }

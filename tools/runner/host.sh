@@ -35,6 +35,8 @@ plan_host() {
     [[ -z $host_modules ]] || ! is_named_host || die "--host-modules needs --host KERNEL"
     [[ $pmu != kvm ]] || die "--host boots a hypervisor in an emulator, so --pmu kvm cannot apply"
     [[ $firmware != tf-a ]] || die "--firmware tf-a cannot be a guest's firmware"
+    : "${firmware:=none}" # a guest's firmware takes longer than the tests
+    [[ $host != xen || $firmware == none ]] || die "--host xen boots the image directly, with no --firmware"
     if [[ $pmu == auto ]]; then
         case ${arch:=x86_64} in
         x86_64) pmu=amd-zen4 ;;
@@ -62,13 +64,10 @@ host_components() {
 
 # Where Debian's kernel is not known by its package, it is known by the first thing that it prints.
 ask_kernel_its_version() {
-    local found
     compose_outer_machine
     command+=(-serial stdio -kernel "$host_kernel" -append "$(host_console) earlycon earlyprintk=serial")
-    found=$(timeout "$HOST_SILENCE_SECONDS" "${command[@]}" </dev/null 2>"$scratch/qemu-errors" |
-        { grep -aoPm 1 'Linux version \K\d+\.\d+(\.\d+)?' || true; }) || true
-    [[ -n $found ]] || die "--host: $host does not boot as a Linux kernel for $arch; is --arch right?"
-    host_version=$found
+    host_version=$(read_banner 'Linux version ([0-9]+\.[0-9]+(\.[0-9]+)?)')
+    [[ -n $host_version ]] || die "--host: $host does not boot as a Linux kernel for $arch; is --arch right?"
 }
 
 prepare_host() {
@@ -95,7 +94,6 @@ prepare_host() {
     [[ $backend == model ]] || beneath="qemu-tcg $qemu_version"
     host_label="$name $host_version on $beneath"
     known_facts+=("beneath=${profile:-qemu}")
-    # shellcheck disable=SC2034 # for watch.sh
     silence_limit=${PMUTEST_SILENCE:-$HOST_SILENCE_SECONDS} linger_seconds=$HOST_LINGER_SECONDS
 }
 
@@ -159,6 +157,7 @@ compose_kvm_guest() {
     [[ $(kvm_mode "$host_append") != nested ]] || command+=(-M virtualization=on)
     command+=(-L /usr/share/qemu -L /usr/share/seabios)
     add_named_files
+    add_interference "$scratch/host"
     echo "mkdir -p $(shell_words "$PWD") && cd $(shell_words "$PWD") && exec $(shell_words "${command[@]}")" \
         >"$scratch/host/job/command"
     install "$root/tools/hosts/kvm-init" "$scratch/host/init"
@@ -215,7 +214,11 @@ show_host_console() {
 report_host() {
     local console=$scratch/host-console traced
     [[ -f $console ]] || return 0
-    [[ -z $host_log ]] || cat -- "$console" >"$host_log" || die "cannot write $host_log"
+    if [[ -n $host_log ]]; then
+        partial_for "$host_log"
+        cat -- "$console" >"$partial" || die "cannot write $host_log"
+        publish "$partial" "$host_log"
+    fi
     if grep -aqE "$HOST_CRASH" "$console"; then
         say "the host crashed; its console:"
         show_host_console '/^host: starting the guest/,$!{/\] /!d}'

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The command line.
 
-arch='' pmu=auto smp='' firmware=edk2 opensbi='' qemu='' timeout='' install=yes listing=''
+arch='' pmu=auto smp='' firmware='' opensbi='' qemu='' timeout='' install=yes listing=''
 log_file='' baseline='' defect='' host='' host_modules='' host_append='' host_log='' interfere=''
 declare -A report_files=()
 bisect=no dry_run=no
@@ -37,6 +37,8 @@ Hypervisor (a real one, booted on the PMU that --pmu names, with the image as it
   --host-modules DIR that kernel's modules
   --host-append TEXT more for its command line, module parameters included
   --host-log FILE    keep the host's console
+  --interfere WHAT   run the suite preserve, and migrate, snapshot, perf or move during it;
+                       also with --pmu kvm or qemu
 
 Model (its figures say nothing about silicon)
   --defect NAME      switch on a defect
@@ -115,6 +117,11 @@ set_flag() {
         host_modules=$(readlink -f -- "$value")
         ;;
     --host-append) host_append+=" $value" ;;
+    --interfere)
+        [[ $value =~ ^(migrate|snapshot|perf|move)$ ]] ||
+            die "--interfere takes migrate, snapshot, perf or move, not '$value'"
+        interfere=$value
+        ;;
     --host-log) require_writable "$flag" "$value" && host_log=$value ;;
     --events) require_readable "$flag" "$value" && event_paths+=("$value") ;;
     --script) require_readable "$flag" "$value" && script_file=$value ;;
@@ -132,8 +139,8 @@ set_flag() {
 takes_value() {
     case ${1#--} in
     arch | pmu | smp | timeout | firmware | opensbi | qemu | events | defect | skid | noise | model) ;;
-    host | host-modules | host-append | host-log) ;;
     script | log | json | junit | html | baseline | known) ;;
+    host | host-modules | host-append | host-log | interfere) ;;
     *) return 1 ;;
     esac
 }

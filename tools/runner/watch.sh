@@ -66,12 +66,6 @@ boot_and_watch() {
     capture "$serial_log" --linger "$linger_seconds"
 }
 
-# probe_boot MILLISECONDS-TO-START: a boot whose output nobody sees.
-probe_boot() {
-    capture "$scratch/probe" --quiet --start "${1}e-3"
-    rm "$scratch/probe"
-}
-
 # For --dry-run. The files that the command needs are kept.
 print_command() {
     if [[ ${command[*]} == *"$scratch"* ]]; then

@@ -117,7 +117,7 @@ stage_xen() {
     dpkg-deb --fsys-tarfile "$staging"/apt/archives/xen-hypervisor-"$series"-*.deb |
         tar -xO "./boot/xen-$series-amd64.gz" | gunzip >"$staging/item/xen"
     pack_tools x86_64 usr/bin/busybox usr/lib/x86_64-linux-gnu/libgcc_s.so.1 \
-        "usr/lib/xen-$series"/bin/{xl,xenstored,xenconsoled,xenconsole,xen-init-dom0}
+        "usr/lib/xen-$series"/bin/{xl,xenstored,xenconsoled,xen-init-dom0}
 }
 
 # U-Boot is the normal world's firmware, without its countdown. The FIP is at 256 KiB.

@@ -142,7 +142,7 @@ struct cpu {
     uint64_t offcore_rsp[2], pebs_ld_lat, pebs_frontend;
     bool apic_mode_chosen;
     bool false_pmi_owed;
-    uint64_t last_cpuid_clock;
+    uint64_t last_cpuid_clock, last_access_clock;
 
     struct pmi_state pmi;
     struct pebs_state pebs;

@@ -9,6 +9,7 @@
 #include "model/x86/pmu/svm.h"
 #include "model/x86/qemu/execute.h"
 #include "model/x86/qemu/self_ipi.h"
+#include "model/x86/qemu/idle.h"
 #include "model/x86/qemu/svm_fixes.h"
 
 #define IA32_APIC_BASE 0x1b
@@ -158,12 +159,14 @@ void emulate(struct cpu *cpu, const struct instruction *instruction)
         break;
     case OP_RDMSR:
     case OP_WRMSR:
+        idle_note_access(cpu);
         emulate_msr(cpu, instruction);
         break;
     case OP_WRITE_CR8:
         svm_write_cr8(cpu, instruction);
         break;
     case OP_RDPMC:
+        idle_note_access(cpu);
         siblings_note_rdpmc(cpu);
         emulate_rdpmc(cpu, instruction);
         break;
