@@ -112,6 +112,14 @@ static bool parse_pebs(const char *value)
 }
 MODEL_OPTION(parse_pebs, "pebs", "x86_64", "none, or 1 to 4", "PEBS record format; 4 is adaptive");
 
+static bool parse_migratable(const char *value)
+{
+    return (x86.pebs_baseline_hidden || model_refuse("migratable= needs the profile kvm-intel")) &&
+           model_parse_switch(value, &x86.pebs_format_hidden);
+}
+MODEL_OPTION(parse_migratable, "migratable", "x86_64", "on or off",
+             "On kvm-intel, off shows PEBS, as -cpu host,migratable=no does");
+
 static bool parse_apic(const char *value)
 {
     unsigned mode;

@@ -44,6 +44,26 @@ MODEL_PROFILE(intel_sapphirerapids, .name = "intel-sapphirerapids",
               .qemu_cpu = "SapphireRapids,check=off", .default_cpus = 1, .default_skid = {"8-24"},
               .features = &intel_sapphirerapids_pmu);
 
+/*
+ * Linux 7.3's kvm_init_pmu_capability() caps the version and the fixed counters, and
+ * vmx_get_perf_capabilities() drops Architectural LBR and PEBS_BASELINE. Of the remaining
+ * capabilities, QEMU 11.1's FEAT_PERF_CAPABILITIES can migrate only the full-width writes.
+ */
+static const struct x86_features kvm_intel_pmu = {
+    .vendor = VENDOR_INTEL,
+    .version = 2,
+    .width = 48,
+    .types = {{GOLDEN_COVE, 8, 3}},
+    .full_width_writes = true,
+    .pebs = PEBS_ADAPTIVE,
+    .pebs_baseline_hidden = true,
+    .pebs_format_hidden = true,
+};
+MODEL_PROFILE(kvm_intel, .name = "kvm-intel", .takes_defects_of = "intel-sapphirerapids",
+              .description = "What KVM and -cpu host show of Sapphire Rapids: version 2, no LBR",
+              .arch = &x86_arch, .qemu_cpu = "SapphireRapids,check=off", .default_cpus = 1,
+              .default_skid = {"8-24"}, .features = &kvm_intel_pmu);
+
 static const struct x86_features intel_hybrid_pmu = {
     .vendor = VENDOR_INTEL,
     .version = 5,

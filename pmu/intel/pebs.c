@@ -72,6 +72,8 @@ static bool pebs_probe(struct sampling_unit *unit)
         *description = phrase("IA32_MISC_ENABLE says that PEBS is unavailable");
     else if (record_format > FORMAT_LAST)
         *description = phrase("pmutest has no driver for PEBS format %u", record_format);
+    else if (!record_format && x86_is_guest() && !msr_read(IA32_PEBS_ENABLE) && access_faulted(NULL))
+        *description = phrase("the hypervisor hides PEBS; under QEMU, try -cpu host,migratable=no");
     else {
         *description = phrase("PEBS format %u", record_format);
         msr_write(IA32_DS_AREA, msr_read(IA32_DS_AREA));
@@ -104,7 +106,11 @@ static void choose_events(struct sampling_unit *unit)
     unit->branches = pmu->events[EVENT_BRANCHES];
     if (pebs.has_groups) {
         unit->instructions.counters &= BIT(INTEL_FIRST_FIXED);
-    } else if (!pebs.format || pebs.format >= PEBS_FORMAT_ADAPTIVE || is_early_atom()) {
+    } else if (pebs.format >= PEBS_FORMAT_ADAPTIVE) {
+        /* KVM hides PEBS_BASELINE, and with it the fixed counter that samples instructions. */
+        unit->instructions.counters = 0;
+        unit->branches.counters &= BIT(0);
+    } else if (!pebs.format || is_early_atom()) {
         unit->instructions.counters &= BIT(0);
         unit->branches.counters &= pebs.format ? BIT(0) : 0;
     } else {

@@ -15,7 +15,7 @@ collect_known_failures() {
     local index entries entry facts=("arch=$arch" "pmu=${profile:-$backend}"
         "firmware=$(firmware_kind)" "qemu=$qemu_version" "smp=${smp:-1}"
         "arguments=${user_qemu_arguments[*]}")
-    [[ $arch != riscv64 || $backend == kvm ]] || facts+=("opensbi=$(opensbi_version)")
+    [[ $arch != riscv64 || $backend == kvm || -n $host ]] || facts+=("opensbi=$(opensbi_version)")
     facts+=("${known_facts[@]}")
     known_flags=(--lists "$root/tools/known" "${facts[@]/#/--fact=}")
     for index in "${!known_files[@]}"; do

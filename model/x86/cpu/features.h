@@ -60,6 +60,8 @@ struct x86_features {
     unsigned lbr_depth;
     unsigned lbr_format; /* of a model-specific LBR, as in IA32_PERF_CAPABILITIES */
     enum pebs_format pebs;
+    bool pebs_baseline_hidden; /* as KVM has it: basic records, and only from general counters */
+    bool pebs_format_hidden;   /* as QEMU has it for a guest that can migrate: only DS is left */
 };
 
 extern struct x86_features x86;

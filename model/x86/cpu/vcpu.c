@@ -50,14 +50,71 @@ FROM_QEMU int cpu_set_apic_base(void *apic, uint64_t value);
 FROM_QEMU int apic_msr_read(void *apic, int index, uint64_t *value);
 FROM_QEMU int apic_msr_write(void *apic, int index, uint64_t value);
 
-bool vcpu_is_reachable(void)
+const char *vcpu_missing_symbol(void)
 {
-    return object_class_by_name && qemu_get_cpu && gdb_write_register && cpu_restore_state &&
-           raise_exception_err_ra && helper_single_step && helper_rdmsr && cpu_get_tsc &&
-           helper_read_eflags && cpu_x86_cpuid && cpu_svm_check_intercept_param &&
-           cpu_get_current_apic && cpu_get_apic_base && cpu_set_apic_base && apic_msr_read &&
-           apic_msr_write && helper_write_crN && bql_lock_impl && bql_unlock &&
-           cpu_svm_has_intercept && x86_mmu_index_pl && tlb_vaddr_to_host && cpu_loop_exit_noexc;
+#define NEED(symbol)                                                                               \
+    if (!(symbol))                                                                                 \
+    return #symbol
+    NEED(object_class_by_name);
+    NEED(qemu_get_cpu);
+    NEED(gdb_write_register);
+    NEED(cpu_restore_state);
+    NEED(raise_exception_err_ra);
+    NEED(helper_single_step);
+    NEED(cpu_loop_exit_noexc);
+    NEED(helper_rdmsr);
+    NEED(helper_write_crN);
+    NEED(bql_lock_impl);
+    NEED(bql_unlock);
+    NEED(cpu_svm_has_intercept);
+    NEED(x86_mmu_index_pl);
+    NEED(tlb_vaddr_to_host);
+    NEED(cpu_get_tsc);
+    NEED(helper_read_eflags);
+    NEED(cpu_x86_cpuid);
+    NEED(cpu_svm_check_intercept_param);
+    NEED(cpu_get_current_apic);
+    NEED(cpu_get_apic_base);
+    NEED(cpu_set_apic_base);
+    NEED(apic_msr_read);
+    NEED(apic_msr_write);
+    return NULL;
+}
+
+/*
+ * Names say nothing of layouts, so each guess is tried on a CPU that has not run yet. Everything
+ * that is changed is put back.
+ */
+const char *vcpu_wrong_guess(const struct vcpu *vcpu)
+{
+    uint64_t mark = 0x1234, rax = 0, rip = 0;
+    bool found;
+
+    for (unsigned i = 0; i < VCPU_REGISTER_COUNT; i++) {
+        if (!vcpu->registers[i])
+            return "the names of its registers";
+    }
+    /* The general registers come first in QEMU's state. */
+    rax = vcpu_read(vcpu, RAX);
+    vcpu_write(vcpu, RAX, mark);
+    found = *(const uint64_t *)vcpu->env == mark;
+    vcpu_write(vcpu, RAX, rax);
+    if (!found)
+        return "where a CPU keeps its state";
+
+    rip = vcpu_read(vcpu, RIP);
+    gdb_write_register(vcpu->state, &mark, GDB_RIP);
+    found = vcpu_read(vcpu, RIP) == mark;
+    gdb_write_register(vcpu->state, &rip, GDB_RIP);
+    if (!found)
+        return "the debugger's number for RIP";
+    if (vcpu_rflags(vcpu) > UINT32_MAX || vcpu_is_in_guest(vcpu))
+        return "how it reports flags and intercepts";
+    if (!vcpu_cpuid(vcpu, 0, 0).ebx || vcpu_cpuid(vcpu, 0, 0).eax > UINT8_MAX)
+        return "how it answers CPUID";
+    if (!vcpu->apic || (cpu_get_apic_base(vcpu->apic) & APIC_BASE_ADDRESS) != MSI_ADDRESS)
+        return "how its APIC is reached";
+    return NULL;
 }
 
 void vcpu_attach(struct vcpu *vcpu, unsigned index)

@@ -45,7 +45,9 @@ struct vcpu {
     struct qemu_plugin_register *registers[VCPU_REGISTER_COUNT];
 };
 
-bool vcpu_is_reachable(void);
+/* What this QEMU does not export, or what it has otherwise than the model assumes; or NULL. */
+const char *vcpu_missing_symbol(void);
+const char *vcpu_wrong_guess(const struct vcpu *vcpu);
 void vcpu_attach(struct vcpu *vcpu, unsigned index);
 
 uint64_t vcpu_read(const struct vcpu *vcpu, enum vcpu_register name);

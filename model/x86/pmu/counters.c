@@ -10,6 +10,8 @@
 
 MODEL_DEFECT(old_period_kept, "x86-old-period-kept", "intel-* amd-*",
              "Giving a running counter a longer period still raises the old period's PMI");
+MODEL_DEFECT(period_late, "kvm-period-late-by-count", EVERY_X86,
+             "After a write to a running counter, its PMI is late by all that it had counted");
 MODEL_DEFECT(all_dead, "x86-all-dead", EVERY_X86, "No counter counts");
 MODEL_DEFECT(last_dead, "x86-dead-counter", EVERY_X86, "The last general counter never counts");
 MODEL_DEFECT(fixed_dead, "intel-dead-fixed", "intel-*", "Fixed counter 0 never counts");
@@ -94,6 +96,11 @@ void counter_write(struct cpu *cpu, struct counter *counter, uint64_t value)
     if (old_period_kept.active && is_enabled(cpu, counter) && (counter->select & EVTSEL_INT) &&
         value >> (x86.width - 1) && (value & counter_mask()) < counter->value)
         pmi_request(cpu, counter);
+    if (period_late.active) {
+        counter->late_by =
+            is_enabled(cpu, counter) ? (counter->value - counter->written) & counter_mask() : 0;
+        counter->written = value;
+    }
     if (write_running.active && is_enabled(cpu, counter))
         value += counter->value;
     counter->value = value & counter_mask();

@@ -246,9 +246,9 @@ static uint64_t capabilities(void)
 {
     uint64_t value = (x86.lbr == LBR_ARCH ? 0x3f : x86.lbr_format) | CAPABILITY_SMM_FREEZE;
 
-    if (x86.pebs)
+    if (x86.pebs && !x86.pebs_format_hidden)
         value |= CAPABILITY_PEBS_TRAP | CAPABILITY_PEBS_ARCH_REGS | (uint64_t)x86.pebs << 8;
-    if (x86.pebs == PEBS_ADAPTIVE)
+    if (x86.pebs == PEBS_ADAPTIVE && !x86.pebs_baseline_hidden)
         value |= CAPABILITY_PEBS_BASELINE;
     return value | (x86.full_width_writes ? CAPABILITY_FW_WRITE : 0);
 }

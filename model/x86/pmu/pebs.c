@@ -6,6 +6,7 @@
 #include "model/x86/pmu/pmi.h"
 #include "model/x86/pmu/recorder.h"
 
+#define EVENT_INST_RETIRED 0xc0
 #define IA32_PEBS_ENABLE 0x3f1
 #define MSR_PEBS_DATA_CFG 0x3f2
 #define IA32_DS_AREA 0x600
@@ -66,6 +67,8 @@ struct sample {
 
 static uint64_t capable_counters(const struct cpu *cpu)
 {
+    if (x86.pebs_baseline_hidden)
+        return low_bits(cpu->type->general_counters);
     if (x86.pebs == PEBS_ADAPTIVE)
         return counters_present(cpu) & ~BITS64(FIRST_FIXED_BIT - 1, ADAPTIVE_PEBS_COUNTERS);
     return counters_present(cpu) & low_bits(LEGACY_PEBS_COUNTERS);
@@ -92,7 +95,9 @@ enum msr_result pebs_msr(struct cpu *cpu, struct msr_access *access)
     if (faults.active && (access->index == IA32_PEBS_ENABLE || access->index == IA32_DS_AREA))
         return MSR_FAULT;
     if (access->index == IA32_PEBS_ENABLE)
-        return enable_msr(cpu, access);
+        return x86.pebs_format_hidden ? MSR_FAULT : enable_msr(cpu, access);
+    if (access->index == MSR_PEBS_DATA_CFG && x86.pebs_baseline_hidden)
+        return MSR_FAULT;
     if (access->index == IA32_DS_AREA)
         return msr_address(access, &cpu->pebs.ds_area);
     if (access->index == MSR_PEBS_DATA_CFG && x86.pebs == PEBS_ADAPTIVE)
@@ -104,6 +109,10 @@ bool pebs_arm(struct cpu *cpu, const struct counter *counter)
 {
     uint64_t bit = cpu->pebs.enable & capable_counters(cpu) & BIT64(counter->bit);
 
+    /* As Linux's intel_glc_pebs_event_constraints has it. */
+    if (cpu->type->microarchitecture == GOLDEN_COVE && counter->bit == 0 &&
+        bit_field(counter->select, 7, 0) == EVENT_INST_RETIRED)
+        return false;
     cpu->pebs.armed |= bit;
     return bit;
 }

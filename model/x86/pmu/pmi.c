@@ -75,7 +75,7 @@ void pmi_request(struct cpu *cpu, const struct counter *cause)
     /* Overflows within one skid share an interrupt, except where AMD sends a late second one. */
     if (pmi->due != NEVER && noise_sends_late_nmi(cpu))
         pmi->repeat_due = pmi->due + skid + 1;
-    schedule(cpu, cause, skid);
+    schedule(cpu, cause, skid + cause->late_by);
 }
 
 void pmi_request_now(struct cpu *cpu, const struct counter *cause)

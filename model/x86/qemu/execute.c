@@ -301,6 +301,11 @@ static void on_cpu_created(unsigned index, void *userdata)
     cpu->exit_offset = NO_OFFSET;
     cpu->defect_random = random_stream(model_config.seed, index, "defects");
     vcpu_attach(&cpu->vcpu, index);
+    if (index == 0 && vcpu_wrong_guess(&cpu->vcpu)) {
+        model_refuse("this QEMU differs from 11.1 in %s; give the runner an 11.1 with --qemu",
+                     vcpu_wrong_guess(&cpu->vcpu));
+        _Exit(EXIT_FAILURE);
+    }
     counters_reset(cpu);
     pmi_reset(cpu);
     recorder_reset(cpu);
@@ -346,8 +351,10 @@ void execute_note_pmu_access(const struct cpu *cpu)
 
 void execute_install(qemu_plugin_id_t id, unsigned cpu_count)
 {
-    if (!vcpu_is_reachable()) {
-        model_refuse("the x86 profiles need a QEMU built with --enable-modules, as Debian's is");
+    if (vcpu_missing_symbol()) {
+        model_refuse("this QEMU does not export %s; the x86 profiles need 11.1 built with "
+                     "--enable-modules, as Debian's is",
+                     vcpu_missing_symbol());
         exit(EXIT_FAILURE);
     }
     plugin_id = id;

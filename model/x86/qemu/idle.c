@@ -3,7 +3,7 @@
 #include "model/x86/pmu/counters.h"
 
 /* Instructions with no register access. */
-#define LONG_IDLE 200000
+#define LONG_IDLE 50000
 
 MODEL_DEFECT(loses_count, "x86-idle-loses-count", EVERY_X86,
              "Counter 1 is zeroed when the PMU has been left alone for a while");

@@ -62,10 +62,8 @@ CASE(overflow, flag, "the flag is set by the event that wraps a counter, and can
     case_rule(overflow_sets_flag);
     if (!(pmu->features & PMU_OVERFLOW_FLAGS))
         case_skip("this PMU has no overflow flags");
-    for_each_bit(counter, pmu->present & ~pmu->no_overflow) {
-        if (pmu_reference_event(pmu, counter))
-            check_flag(pmu, counter);
-    }
+    for_each_bit(counter, need_overflows(pmu, program_all(pmu)))
+        check_flag(pmu, counter);
 }
 
 static void check_interrupts(struct pmu *pmu, enum counter_kind kind)
