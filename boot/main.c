@@ -2,6 +2,7 @@
 
 #include "arch/cpu.h"
 #include "boot/console/console.h"
+#include "boot/console/uart.h"
 #include "boot/discover.h"
 #include "boot/files.h"
 #include "boot/info/boot_info.h"
@@ -151,6 +152,8 @@ uint32_t boot_main(void)
     options_format(&settings, true, settings_for_rerun, sizeof(settings_for_rerun));
     problem = discover_platform();
     console_is_understood = console_open(settings.console);
+    if (settings.unpaced)
+        uart_stop_pacing();
     /* Firmware may have left the cursor in the middle of a line. */
     console_write_line("", LINE_PLAIN);
     machine.borrowed = boot_info.firmware && (settings.save || console_needs_firmware());

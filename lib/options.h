@@ -31,7 +31,7 @@ struct options {
     /* For explore and script. */
     uint64_t steps; /* 0 for the default, which also has a time limit */
     const char *script;
-    bool prompt;
+    bool prompt, unpaced;
 
     /* For stat and identify. */
     struct option_list workloads, codes, umasks;

@@ -79,10 +79,17 @@ bool uart_prepare(struct uart_description *uart)
     return uart->kind != UART_NONE;
 }
 
+static bool unpaced;
+
+void uart_stop_pacing(void)
+{
+    unpaced = true;
+}
+
 static bool send(const struct uart_driver *driver, const struct uart_description *uart,
                  char character)
 {
-    if (!wait_until(driver->can_send, uart, TRANSMIT_MICROSECONDS))
+    if (!unpaced && !wait_until(driver->can_send, uart, TRANSMIT_MICROSECONDS))
         return false;
     driver->send(uart, (uint8_t)character);
     return true;

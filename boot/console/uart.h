@@ -25,3 +25,6 @@ int32_t uart_poll(const struct uart_description *uart);
 void uart_drain(const struct uart_description *uart);
 
 struct phrase uart_describe(const struct uart_description *uart);
+
+/* Asking a port whether it has room doubles a guest's exits, and QEMU's always has. */
+void uart_stop_pacing(void);

@@ -54,6 +54,8 @@ static const struct option table[] = {
     {"risky", FLAG, AT(risky), "also run what can stop a machine beyond recovery", 0, 0},
     {"console=KIND[,ADDRESS]", TEXT, AT(console),
      "auto, none, com1 to com4, or a kind such as mmio32 or pl011 and an address", 0, 0},
+    {"unpaced", FLAG, AT(unpaced), "never wait for the serial port; only for an emulated one", 0,
+     0},
     {"save=PATH", TEXT, AT(save), "write the log to this file and return to firmware", 0, 0},
     {"after=poweroff|reboot|halt", AFTER, AT(after), "what to do at the end (halt)", 0, 0},
     {"label=TEXT", TEXT, AT(label), "a word about the machine, copied into the log", 0, 0},
@@ -327,8 +329,8 @@ void options_parse_load_options(struct option_parser *parser, const uint8_t *byt
 
 static bool shapes_verdicts(const struct option *option)
 {
-    static const char *const others[] = {"run=*",  "skip=*",  "known=*", "console=*",
-                                         "save=*", "after=*", "label=*", "backend=*"};
+    static const char *const others[] = {"run=*",   "skip=*",  "known=*",   "console=*", "save=*",
+                                         "after=*", "label=*", "backend=*", "unpaced"};
 
     for (size_t at = 0; at < ARRAY_SIZE(others); at++) {
         if (glob_match(others[at], option->usage))

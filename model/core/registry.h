@@ -26,8 +26,8 @@ struct model_profile {
     const char *description;
     const struct model_arch *arch;
     const char *takes_defects_of; /* a profile whose name stands in for this one's; or NULL */
-    const char *qemu_cpu;     /* the argument of -cpu */
-    const char *qemu_machine; /* extra -machine properties, or NULL */
+    const char *qemu_cpu;         /* the argument of -cpu */
+    const char *qemu_machine;     /* extra -machine properties, or NULL */
     unsigned default_cpus;
     /* As skid= spells it, for each core type; the second is NULL when all cores are alike. */
     const char *default_skid[MODEL_MAX_CORE_TYPES];

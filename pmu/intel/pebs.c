@@ -72,7 +72,8 @@ static bool pebs_probe(struct sampling_unit *unit)
         *description = phrase("IA32_MISC_ENABLE says that PEBS is unavailable");
     else if (record_format > FORMAT_LAST)
         *description = phrase("pmutest has no driver for PEBS format %u", record_format);
-    else if (!record_format && x86_is_guest() && !msr_read(IA32_PEBS_ENABLE) && access_faulted(NULL))
+    else if (!record_format && x86_is_guest() && !msr_read(IA32_PEBS_ENABLE) &&
+             access_faulted(NULL))
         *description = phrase("the hypervisor hides PEBS; under QEMU, try -cpu host,migratable=no");
     else {
         *description = phrase("PEBS format %u", record_format);

@@ -93,7 +93,8 @@ CASE_FOR(riscv_driver, registers, sbi_set_top_bit, "so is one whose mask reaches
 }
 
 /* KVM's check of the set wraps too. It then indexes its counters with -1, and the host oopses. */
-CASE_WITH(&riscv_driver, CASE_RISKY, registers, sbi_set_wraps, "so is one whose base and mask wrap around")
+CASE_WITH(&riscv_driver, CASE_RISKY, registers, sbi_set_wraps,
+          "so is one whose base and mask wrap around")
 {
     case_rule(sbi_refuses_invalid_set);
     uint32_t counter = need_hardware_counter(pmu);

@@ -134,7 +134,8 @@ static void balance(struct experiment *experiment)
         uint64_t iterations = experiment->guest.argument * least_time(experiment, false) /
                               least_time(experiment, true);
 
-        experiment->guest.argument = MIN(MAX(iterations, SLICE_ITERATIONS / 4), UINT64_C(8) * SLICE_ITERATIONS);
+        experiment->guest.argument =
+            MIN(MAX(iterations, SLICE_ITERATIONS / 4), UINT64_C(8) * SLICE_ITERATIONS);
     }
 }
 

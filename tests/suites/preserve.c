@@ -19,13 +19,14 @@ RULE(host_keeps_counts, "Whatever the host does, each counter keeps its count.",
 
 RULE(host_keeps_controls, "Whatever the host does, each selector and control keeps its value.",
      "A register is missing from the list that the hypervisor saves.", INTEL_SDM("18.2.1.1"),
-     AMD_APM("13.2.1"), ARM_PSEUDOCODE("CountPMUEvents"),
-     APPLE_DRIVER("m1_pmu_enable_event()"), RISCV_ISA("Hardware Performance Monitor"));
+     AMD_APM("13.2.1"), ARM_PSEUDOCODE("CountPMUEvents"), APPLE_DRIVER("m1_pmu_enable_event()"),
+     RISCV_ISA("Hardware Performance Monitor"));
 
 RULE(host_keeps_overflows,
      "Whatever the host does, an overflow stays flagged, and its interrupt stays pending.",
      "The status register is not saved, or restoring another register clears it.",
-     INTEL_SDM("18.2.2, IA32_PERF_GLOBAL_STATUS"), LINUX(AMD, "arch/x86/events/amd/core.c, amd_pmu_v2_handle_irq()"),
+     INTEL_SDM("18.2.2, IA32_PERF_GLOBAL_STATUS"),
+     LINUX(AMD, "arch/x86/events/amd/core.c, amd_pmu_v2_handle_irq()"),
      ARM_PSEUDOCODE("CheckForPMUOverflow"), APPLE_DRIVER("m1_pmu_handle_irq()"),
      RISCV_ISA("Sscofpmf, Count Overflow Control"));
 
@@ -129,8 +130,9 @@ static uint64_t program_each(struct pmu *pmu, uint64_t counters, uint32_t levels
             !(pmu->dead_events & BIT(EVENT_BRANCHES)))
             event = branches;
         if (event)
-            pmu_program(pmu, counter,
-                        &(struct pmu_setup){.event = event, .levels = levels, .interrupt = interrupt});
+            pmu_program(
+                pmu, counter,
+                &(struct pmu_setup){.event = event, .levels = levels, .interrupt = interrupt});
         else
             counters &= ~BIT(counter);
     }
@@ -204,7 +206,8 @@ CASE(preserve, running, "running counters keep their state, and their interrupts
     work_in_user_mode(UINT64_C(4) * ARMED_PERIOD);
     expect_advanced(pmu, armed | BIT(pending));
     listener_await(listener, 1);
-    expect(!armed || (listener->interrupts && !(armed & ~(listener->flagged | pmu_overflowed(pmu)))),
+    expect(!armed ||
+               (listener->interrupts && !(armed & ~(listener->flagged | pmu_overflowed(pmu)))),
            "expected interrupts for the counters 0x%lx that were armed before the host acted, took "
            "%u with the flags 0x%lx; %s",
            armed, listener->interrupts, listener->flagged, pmu->driver->describe_status(pmu).text);
@@ -242,8 +245,8 @@ static void keep_records(struct recorder *recorder, bool running)
     const char *state = running ? "running" : "stopped";
     struct phrase control;
 
-    recorder_configure(recorder, &(struct branch_filter){.types = NEAR_BRANCHES,
-                                                         .levels = level_bit(LEVEL_USER)});
+    recorder_configure(
+        recorder, &(struct branch_filter){.types = NEAR_BRANCHES, .levels = level_bit(LEVEL_USER)});
     recorder_invalidate(recorder);
     recorder_start(recorder);
     work_in_user_mode(RECORDER_MAX_DEPTH);
@@ -262,11 +265,13 @@ static void keep_records(struct recorder *recorder, bool running)
            "expected the %u records of a %s recorder to stay, read %u; %s", stack_before.count,
            state, stack_after.count, control.text);
     for (uint32_t at = 0; at < stack_before.count && !case_has_failed(); at++) {
-        const struct branch_record *old = &stack_before.records[at], *now = &stack_after.records[at];
+        const struct branch_record *old = &stack_before.records[at],
+                                   *now = &stack_after.records[at];
 
-        expect(old->source == now->source && old->target == now->target,
-               "expected record %u of a %s recorder to stay 0x%lx to 0x%lx, read 0x%lx to 0x%lx; %s",
-               at, state, old->source, old->target, now->source, now->target, control.text);
+        expect(
+            old->source == now->source && old->target == now->target,
+            "expected record %u of a %s recorder to stay 0x%lx to 0x%lx, read 0x%lx to 0x%lx; %s",
+            at, state, old->source, old->target, now->source, now->target, control.text);
     }
 }
 

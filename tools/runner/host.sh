@@ -153,7 +153,7 @@ shell_words() {
 
 compose_kvm_guest() {
     local backend=kvm program=/usr/bin/qemu-system-$arch qemu_version=$guest_qemu_version
-    compose_command "$@"
+    compose_command unpaced "$@"
     [[ $(kvm_mode "$host_append") != nested ]] || command+=(-M virtualization=on)
     command+=(-L /usr/share/qemu -L /usr/share/seabios)
     add_named_files
@@ -176,7 +176,7 @@ pack_initramfs() {
 # nowatchdog: the NMI watchdog would keep a counter.
 # perf_cpu_time_max_percent: an emulated interrupt is so slow that perf would throttle the guest's.
 host_command_line() {
-    echo "$(host_console) quiet oops=panic panic=-1 nowatchdog mitigations=off cryptomgr.notests" \
+    echo "$(host_console) quiet panic=-1 nowatchdog mitigations=off cryptomgr.notests" \
         "init_on_alloc=0 sysctl.kernel.perf_cpu_time_max_percent=0 $host_append"
 }
 

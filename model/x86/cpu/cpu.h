@@ -48,10 +48,10 @@ struct counter {
     uint64_t value;
     uint64_t select; /* a fixed counter's control bits are kept in this layout too */
     struct event event;
-    unsigned bit;        /* in the global control and status registers */
+    unsigned bit;              /* in the global control and status registers */
     uint64_t written, late_by; /* for a defect: the last write, and the count that came before it */
-    bool condition_held; /* in the last cycle, for edge detection */
-    uint64_t in_cycle;   /* events so far in this cycle, for the counter mask */
+    bool condition_held;       /* in the last cycle, for edge detection */
+    uint64_t in_cycle;         /* events so far in this cycle, for the counter mask */
 };
 
 /* A taken branch, interrupt or exception. */

@@ -8,8 +8,8 @@
 #include "model/x86/pmu/siblings.h"
 #include "model/x86/pmu/svm.h"
 #include "model/x86/qemu/execute.h"
-#include "model/x86/qemu/self_ipi.h"
 #include "model/x86/qemu/idle.h"
+#include "model/x86/qemu/self_ipi.h"
 #include "model/x86/qemu/svm_fixes.h"
 
 #define IA32_APIC_BASE 0x1b

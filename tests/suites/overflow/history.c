@@ -1,7 +1,7 @@
 /*
- * A counter's past must not show in its next overflow. A hypervisor keeps a period of its own beside
- * the count, and the two can fall out of step. The interrupt still comes, only late, so it is timed
- * against that of a counter with no past, on this machine and with this event.
+ * A counter's past must not show in its next overflow. A hypervisor keeps a period of its own
+ * beside the count, and the two can fall out of step. The interrupt still comes, only late, so it
+ * is timed against that of a counter with no past, on this machine and with this event.
  */
 #include "tests/support/observe.h"
 
