@@ -19,3 +19,10 @@ expect_err '^! more skid +skid.instructions.irq: .*\(modelled\)'
 boot "${machine[@]}" --skid 5-60 --defect x86-overcount --baseline "$baseline"
 expect_status 1
 expect_err '^! new failure +count\.'
+
+cp "$baseline" "$scratch/before"
+for _ in first again; do
+    boot "${machine[@]}" --skid 15-70 --baseline "$baseline" --log "$baseline"
+    expect_status 1
+    expect "keeps the baseline" cmp "$baseline" "$scratch/before"
+done

@@ -98,10 +98,12 @@ for script in 'yes chatter | head -n 1000; cat six' 'cat six'; do
     expect_baseline_kept
     expect_no_reports
 done
-start_green
-run bash -c '"$@" >/dev/full' - ./run-qemu.sh "${fake[@]}" "${reports[@]}"
-expect_status 2
-expect_no_reports
+for stream in 1 2; do
+    start_green
+    run bash -c "\"\$@\" $stream>/dev/full" - ./run-qemu.sh "${fake[@]}" "${reports[@]}"
+    expect_status 2
+    expect_no_reports
+done
 
 start_green
 qemu_does 'echo firmware only'

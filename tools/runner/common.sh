@@ -11,7 +11,7 @@ model_info=$build/host/pmumodel-info
 scratch='' keep_scratch=no
 
 say() {
-    printf 'run-qemu: %s\n' "${*//[[:cntrl:]]/?}" >&2
+    printf 'run-qemu: %s\n' "${*//[[:cntrl:]]/?}" >&2 || true
 }
 
 die() {

@@ -143,13 +143,14 @@ keep_log() {
 
 # write_reports PMUTOOL-ARGUMENT...: publish_reports then puts them in place.
 write_reports() {
-    local format errors
+    local format errors result
     for format in "${!report_files[@]}"; do
         partial_for "${report_files[$format]}" || die "$format: cannot write ${report_files[$format]}"
         partial_files+=("$partial")
         # Its status is the verdict, so only a message tells of a failure to write.
-        errors=$("$pmutool" report "$format" "$@" 2>&1 >"$partial") || (($? == status)) ||
-            : "${errors:=pmutool did not finish}"
+        result=0
+        errors=$("$pmutool" report "$format" "$@" 2>&1 >"$partial") || result=$?
+        ((result == status)) || : "${errors:=it would not agree with the summary}"
         [[ -z $errors ]] || die "$format: cannot write ${report_files[$format]} (${errors#pmutool: })"
     done
 }
