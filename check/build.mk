@@ -36,6 +36,8 @@ $(CHECK)/read_screen: $(CHECK)/obj/check/driver/read_screen.o
 JOBS := 2
 FUZZ_SECONDS := 30
 NOISY_RUNS := 100
+STEPS := 10000000
+NOISY_STEPS := 1000000
 export JOBS
 
 # Boots come first because they take longest.
@@ -48,7 +50,7 @@ CHOSEN_TESTS := $(if $(ONLY),$(foreach test,$(TESTS),$(if $(strip \
 # $(call prepare,GOALS): installs what the tests need, and only then builds.
 prepare = tools/setup.sh test && $(MAKE) -s -j $(JOBS) $(1)
 
-.PHONY: test unit matrix docs noise fuzz bench
+.PHONY: test unit matrix docs noise explore explore-score fuzz bench
 
 test: ## Set up and run all tests, or those whose names contain a word of ONLY=
 	$(if $(strip $(CHOSEN_TESTS)),,$(error no test's name contains '$(ONLY)'))
@@ -73,6 +75,14 @@ noise: ## Look for false alarms in NOISY_RUNS=100 seeded runs of the noisy model
 baseline-noise: ## Look for false regressions between noisy runs of one machine, PMU=intel-skylake
 	@$(call prepare,all)
 	@PMUTEST_BUILD="$(CURDIR)/$(BUILD)" check/baseline_noise.sh 11 $(PMU)
+
+explore: ## Look for mismatches in STEPS=10000000 on the clean profiles, and NOISY_STEPS=1000000
+	@$(call prepare,all)
+	@PMUTEST_BUILD="$(CURDIR)/$(BUILD)" check/explore.py soak $(STEPS) $(NOISY_STEPS)
+
+explore-score: ## Count the defects that the explorer alone catches; ONLY= names defects
+	@$(call prepare,all)
+	@PMUTEST_BUILD="$(CURDIR)/$(BUILD)" check/explore.py score $(ONLY:%='%')
 
 fuzz: ## Fuzz each parser for FUZZ_SECONDS=30
 	@$(call prepare,$(FUZZERS))

@@ -112,11 +112,13 @@ static uint64_t topics_like(enum topic topic)
 static enum topic blame(const struct episode *episode, const struct outcome *outcome)
 {
     const struct statement *last = &episode->statements[episode->length - 1];
+    uint64_t own = episode->predictions[episode->length - 1].action_topics;
     uint64_t topics = episode_topics(episode, episode->length - 1);
 
     if (last->verb == VERB_INTERRUPTS && last->high && outcome->value > last->high)
         topics |= ON(INTERRUPT_ONCE);
-    return most_special(topics);
+    /* A statement that is itself something special, and goes wrong, needs no other cause. */
+    return most_special(own ? own : topics);
 }
 
 static void report(struct explorer *explorer, const struct episode *episode, enum topic topic)

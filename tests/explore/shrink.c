@@ -106,6 +106,7 @@ static bool use_plain_name(struct shrinking *shrinking, uint32_t at)
 static bool simplify(struct shrinking *shrinking, uint32_t at)
 {
     const struct statement *statement = &shrinking->best->statements[at];
+    uint64_t plain = shrinking->best->predictions[at].plain_value;
     bool simpler = TRY(level, LEVEL_UNSTATED);
 
     simpler |= use_plain_name(shrinking, at);
@@ -114,11 +115,18 @@ static bool simplify(struct shrinking *shrinking, uint32_t at)
         simpler |= TRY(workload, WORK_PLAIN);
     } else if (statement->verb == VERB_CALL) {
         /* The flags. */
-        for_each_bit(bit, statement->arguments[2])
-            simpler |= TRY(arguments[2], statement->arguments[2] & ~BIT(bit));
+        for_each_bit(bit, statement->arguments[2] ^ plain)
+            simpler |= TRY(arguments[2], statement->arguments[2] ^ BIT(bit));
     } else if (statement->verb == VERB_WRITE && statement->slot == NO_SLOT) {
-        for_each_bit(bit, statement->value)
-            simpler |= TRY(value, statement->value & ~BIT(bit));
+        for_each_bit(bit, statement->value ^ plain)
+            simpler |= TRY(value, statement->value ^ BIT(bit));
+    } else if (statement->verb == VERB_WRITE && statement->value & BIT(31)) {
+        /* The same period, from whichever bit the counter overflows. */
+        struct statement changed = *statement;
+
+        changed.value = (uint64_t)(int32_t)statement->value;
+        changed.negative = true;
+        simpler |= !statement->negative && replace(shrinking, at, &changed);
     }
     return simpler;
 }
@@ -149,6 +157,23 @@ static bool merge_writes(struct shrinking *shrinking, uint32_t first)
     return false;
 }
 
+static uint64_t topics_of(const struct episode *episode)
+{
+    return episode_topics(episode, episode->length - 1);
+}
+
+/* An order that the defect does not need, such as a write to a running counter, misleads the blame. */
+static bool move_to_front(struct shrinking *shrinking, uint32_t at)
+{
+    struct episode *trial = shrinking->trial;
+
+    copy(trial, shrinking->best);
+    memmove(&trial->statements[1], &trial->statements[0], at * sizeof(trial->statements[0]));
+    trial->statements[0] = shrinking->best->statements[at];
+    return episode_predict(shrinking->explorer, trial) &&
+           topics_of(trial) < topics_of(shrinking->best) && keep_if_failing(shrinking);
+}
+
 void episode_shrink(struct explorer *explorer, struct episode *episode, struct episode *scratch)
 {
     struct shrinking shrinking = {explorer, episode, scratch, 0};
@@ -162,5 +187,7 @@ void episode_shrink(struct explorer *explorer, struct episode *episode, struct e
             progress |= merge_writes(&shrinking, at);
         for (uint32_t at = 0; at < episode->length; at++)
             progress |= simplify(&shrinking, at);
+        for (uint32_t at = 1; at + 1 < episode->length; at++)
+            progress |= move_to_front(&shrinking, at);
     }
 }

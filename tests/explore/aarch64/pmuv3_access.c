@@ -312,6 +312,9 @@ void pmuv3_apply(struct reference *reference, struct statement *statement,
     struct access access = decode(reference, statement);
 
     prediction->plain_target = access.id;
+    prediction->plain_value = access.id == ID_PMCR       ? pmuv3_layout.pmcr
+                              : access.id == ID_MDCR_EL2 ? pmuv3_layout.mdcr
+                                                         : 0;
     if (access.write)
         pmuv3_note_line(reference);
     if (access.trap != NO_TRAP) {

@@ -108,6 +108,7 @@ struct prediction {
     uint64_t action_topics; /* of doing it at all */
     uint64_t check_topics;  /* of its expectation */
     uint64_t plain_target;  /* the register's first name, if the statement uses another */
+    uint64_t plain_value;   /* of a control, or a call's flags: the one with no topic of its own */
 };
 
 struct interrupt_bounds {

@@ -141,6 +141,7 @@ static void set_started(struct reference *reference, uint32_t counter, bool star
     sbi_state.started = (sbi_state.started & ~BIT(counter)) | (started ? BIT(counter) : 0);
     configure(reference, counter);
     reference_clear_flags(reference, BIT(counter));
+    reference->flag_topics = 0;
     sbi_state.armed &= ~BIT(counter);
     if (started && !sbi_state.most)
         sbi_state.armed |= BIT(counter);
@@ -161,6 +162,7 @@ static void apply_match(struct reference *reference, struct statement *statement
     uint64_t flags = statement->arguments[ARGUMENT_FLAGS];
 
     prediction->check_topics = ON(SBI_MATCH);
+    prediction->plain_value = SBI_PMU_CFG_FLAG_SET_MINH;
     if (sbi_state.started & BIT(counter)) {
         returns(statement, SBI_ERR_NOT_SUPPORTED);
         return;
