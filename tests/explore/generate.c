@@ -213,11 +213,11 @@ static void take_step(struct making *making, const struct candidate *candidate)
     append(making, candidate->topics);
 }
 
-static void compare_all_state(struct making *making)
+static void compare(struct making *making, uint64_t counters)
 {
     const struct subject *subject = making->reference->subject;
     uint64_t ids[MAX_VISIBLE + MAX_HELD];
-    uint32_t count = subject->family->visible(making->reference, ids);
+    uint32_t count = subject->family->visible(making->reference, counters & subject->counters, ids);
 
     for_each_bit(at, making->reference->held_known)
         ids[count++] = subject->held[at].id;
@@ -289,6 +289,8 @@ void generate_episode(struct generator *generator, struct explorer *explorer,
     struct draw *draw = &generator->draw;
     /* A read can refresh stale state, and gives an interrupt time to arrive. So some go without. */
     uint32_t steps_per_comparison = one_in(draw, 3) ? 1 : 2 + draw_below(draw, 6);
+    /* No step writes a counter outside the focus, so damage to one still shows at the end. */
+    bool thorough = one_in(draw, 12);
     struct candidate candidates[2];
 
     episode->length = 0;
@@ -306,10 +308,9 @@ void generate_episode(struct generator *generator, struct explorer *explorer,
 
         take_step(&making, &candidates[second]);
         if (one_in(draw, steps_per_comparison))
-            compare_all_state(&making);
+            compare(&making, thorough ? UINT64_MAX : draw->focus);
     }
-    if (explorer->reference.unsettled)
-        compare_all_state(&making);
+    compare(&making, UINT64_MAX);
 }
 
 struct coverage generator_coverage(const struct generator *generator)

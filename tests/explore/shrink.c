@@ -162,7 +162,8 @@ static uint64_t topics_of(const struct episode *episode)
     return episode_topics(episode, episode->length - 1);
 }
 
-/* An order that the defect does not need, such as a write to a running counter, misleads the blame. */
+/* An order that the defect does not need, such as a write to a running counter, misleads the blame.
+ */
 static bool move_to_front(struct shrinking *shrinking, uint32_t at)
 {
     struct episode *trial = shrinking->trial;

@@ -166,12 +166,12 @@ static void unmasked(struct reference *reference, const struct interrupt_bounds 
         apple.owed = 0;
 }
 
-static uint32_t visible(const struct reference *reference, uint64_t *ids)
+static uint32_t visible(const struct reference *reference, uint64_t counters, uint64_t *ids)
 {
     static const uint64_t controls[] = {ID_PMSR, ID_PMCR0, ID_PMCR1, ID_PMESR0, ID_PMESR1};
     uint32_t count = 0;
 
-    for_each_bit(counter, reference->subject->counters)
+    for_each_bit(counter, counters)
         ids[count++] = apple_count_id(counter);
     for (size_t at = 0; at < ARRAY_SIZE(controls); at++)
         ids[count++] = controls[at];

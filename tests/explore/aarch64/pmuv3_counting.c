@@ -142,7 +142,8 @@ struct interrupt_bounds pmuv3_interrupts(const struct reference *reference)
     return (struct interrupt_bounds){
         raises_line(reference->flags) && !pmuv3_layout.edge_triggered,
         uncounted + raises_line(reference->maybe_flags),
-        reference->maybe_flags & pmuv3_controls.interrupt_enables & ~reference->enabled ? ON(LINE) : 0};
+        reference->maybe_flags & pmuv3_controls.interrupt_enables & ~reference->enabled ? ON(LINE)
+                                                                                        : 0};
 }
 
 void pmuv3_unmasked(struct reference *reference, const struct interrupt_bounds *counted)

@@ -314,15 +314,16 @@ static bool access_absent(struct draw *draw, struct statement *statement)
     return absent && (one_in(draw, 2) ? make_read(statement, id) : make_write(statement, id, 1));
 }
 
-static uint32_t visible(const struct reference *reference, uint64_t *ids)
+static uint32_t visible(const struct reference *reference, uint64_t counters, uint64_t *ids)
 {
     static const uint64_t controls[] = {ID_PMOVSSET, ID_PMCNTENSET, ID_PMINTENSET,
                                         ID_PMCR,     ID_PMSELR,     ID_PMUSERENR};
     uint32_t count = 0;
 
-    for_each_bit(counter, reference->subject->counters)
+    (void)reference;
+    for_each_bit(counter, counters)
         ids[count++] = armv8_count_id(counter);
-    for_each_bit(counter, reference->subject->counters)
+    for_each_bit(counter, counters)
         ids[count++] = armv8_type_id(counter);
     for (size_t at = 0; at < ARRAY_SIZE(controls); at++)
         ids[count++] = controls[at];

@@ -146,8 +146,8 @@ struct family {
     /* They were unmasked. `counted` is NULL when a later statement is left to count them. */
     void (*unmasked)(struct reference *reference, const struct interrupt_bounds *counted);
 
-    /* The registers that make up all visible state, counts first. Returns how many. */
-    uint32_t (*visible)(const struct reference *reference, uint64_t *ids);
+    /* Those counters' own registers, counts first, and all that are shared. Returns how many. */
+    uint32_t (*visible)(const struct reference *reference, uint64_t counters, uint64_t *ids);
 
     const struct move *moves;
     uint32_t move_count;

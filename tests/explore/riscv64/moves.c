@@ -142,11 +142,11 @@ static bool toggle_user_reads(struct draw *draw, struct statement *statement)
 }
 
 /* A counter with no event need not be readable. */
-static uint32_t visible(const struct reference *reference, uint64_t *ids)
+static uint32_t visible(const struct reference *reference, uint64_t counters, uint64_t *ids)
 {
     uint32_t count = 0;
 
-    for_each_bit(counter, sbi_state.configured)
+    for_each_bit(counter, counters & sbi_state.configured)
         ids[count++] = sbi_count_id(reference, counter);
     if (reference->subject->pmu->features & PMU_OVERFLOW_FLAGS)
         ids[count++] = ID_SCOUNTOVF;

@@ -234,16 +234,16 @@ static bool access_illegally(struct draw *draw, struct statement *statement)
                : make_read(statement, absent->id);
 }
 
-static uint32_t visible(const struct reference *reference, uint64_t *ids)
+static uint32_t visible(const struct reference *reference, uint64_t counters, uint64_t *ids)
 {
     static const enum role singles[] = {ROLE_STATUS, ROLE_GLOBAL_CONTROL, ROLE_FIXED_CONTROL,
                                         ROLE_IN_USE, ROLE_DEBUGCTL,       ROLE_LVTPC};
     const struct pmu *pmu = reference->subject->pmu;
     uint32_t count = 0;
 
-    for_each_bit(counter, pmu->present)
+    for_each_bit(counter, counters)
         ids[count++] = MSR_ID(pmu->counters[counter].value_register);
-    for_each_bit(counter, x86_layout.general)
+    for_each_bit(counter, counters & x86_layout.general)
         ids[count++] = MSR_ID(pmu->counters[counter].control_register);
     for (size_t at = 0; at < ARRAY_SIZE(singles); at++) {
         if (x86_layout.by_role[singles[at]])
