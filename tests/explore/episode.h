@@ -30,5 +30,8 @@ uint64_t episode_topics(const struct episode *episode, uint32_t index);
 /* Whether it has a mismatch in each of so many runs. It then ends at the last run's. */
 bool episode_always_fails(struct explorer *explorer, struct episode *episode, uint32_t runs);
 
+/* Copies it without the reads ahead of its last statement, or only those of other registers. */
+void episode_drop_reads(struct episode *trial, const struct episode *best, bool of_every_register);
+
 /* Makes a failing episode as short and plain as it can be while it still fails. */
 void episode_shrink(struct explorer *explorer, struct episode *episode, struct episode *scratch);

@@ -27,6 +27,7 @@ static struct exploration {
     uint64_t steps, comparisons, noise, repeats;
     uint64_t checked, broken; /* topics */
     uint32_t second_looks;
+    bool stuck;
 } exploration;
 static struct episode current, scratch;
 
@@ -135,6 +136,25 @@ static void report(struct explorer *explorer, const struct episode *episode, enu
         case_print("%s", statement_text(statement, family).text);
 }
 
+/*
+ * Whether the episode has left something that no reset undoes. Every replay would then fail, with
+ * or without its steps, so it is reported as it is, and the exploration ends.
+ */
+static bool report_if_stuck(struct explorer *explorer, const struct episode *episode)
+{
+    struct outcome outcome = explorer->outcome;
+
+    generate_comparison(&exploration.generator, explorer, &scratch);
+    if (!scratch.length || !episode_always_fails(explorer, &scratch, CONFIRMATIONS))
+        return false;
+    explorer->outcome = outcome;
+    episode_drop_reads(&scratch, episode, false);
+    episode_predict(explorer, &scratch);
+    report(explorer, &scratch, most_special(scratch.predictions[scratch.length - 1].check_topics));
+    case_note("a reset does not undo that, so it cannot be shrunk, and no more steps follow");
+    return true;
+}
+
 static void investigate(struct explorer *explorer, struct episode *episode)
 {
     bool familiar = episode->predictions[episode->length - 1].check_topics & exploration.broken;
@@ -144,6 +164,9 @@ static void investigate(struct explorer *explorer, struct episode *episode)
         exploration.repeats++;
         return;
     }
+    exploration.stuck = report_if_stuck(explorer, episode);
+    if (exploration.stuck)
+        return;
     if (!episode_always_fails(explorer, episode, REPLAYS)) {
         exploration.noise++;
         return;
@@ -216,8 +239,8 @@ CASE_WITH(NULL, CASE_NO_TRACE, explore, random,
     do {
         explore_once(explorer, wanted - exploration.steps);
         case_progress("explore.steps", exploration.steps, wanted);
-    } while (exploration.steps < wanted && clock_now() < deadline);
-    if (exploration.steps < wanted)
+    } while (exploration.steps < wanted && clock_now() < deadline && !exploration.stuck);
+    if (exploration.steps < wanted && !exploration.stuck)
         case_note("stopped after %u s, at step %lu of %lu; steps= has no time limit",
                   DEFAULT_SECONDS, exploration.steps, wanted);
     summarise(explorer);

@@ -262,7 +262,7 @@ static void choose_focus(struct draw *draw, uint64_t in_play)
 static bool has_room(const struct making *making, uint64_t most_steps)
 {
     return making->steps < most_steps &&
-           making->episode->length < EPISODE_CAPACITY - 2 * (MAX_VISIBLE + MAX_HELD + 1);
+           making->episode->length < EPISODE_CAPACITY - 3 * (MAX_VISIBLE + MAX_HELD + 1);
 }
 
 static void open_episode(struct making *making, uint64_t most_steps)
@@ -310,6 +310,20 @@ void generate_episode(struct generator *generator, struct explorer *explorer,
         if (one_in(draw, steps_per_comparison))
             compare(&making, thorough ? UINT64_MAX : draw->focus);
     }
+    compare(&making, UINT64_MAX);
+    /* What a reset leaves behind has to show in the episode that caused it. */
+    episode->statements[episode->length] = statement_of(VERB_RESET, 0, 0);
+    append(&making, 0);
+    compare(&making, draw->focus);
+}
+
+void generate_comparison(struct generator *generator, struct explorer *explorer,
+                         struct episode *episode)
+{
+    struct making making = {generator, &explorer->reference, episode, .steps = 0};
+
+    episode->length = 0;
+    reference_reset(&explorer->reference, &explorer->subject);
     compare(&making, UINT64_MAX);
 }
 

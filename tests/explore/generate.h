@@ -23,6 +23,10 @@ struct generator {
 void generate_episode(struct generator *generator, struct explorer *explorer,
                       struct episode *episode, uint64_t most_steps);
 
+/* An episode with no step, which only compares all state. */
+void generate_comparison(struct generator *generator, struct explorer *explorer,
+                         struct episode *episode);
+
 struct coverage {
     uint32_t situations, moves, pairs, triples;
 };

@@ -32,11 +32,9 @@ static bool keep_if_failing(struct shrinking *shrinking)
 }
 
 /* Most of an episode is reads, and few defects need any but the last, or those of its register. */
-static bool drop_reads(struct shrinking *shrinking, bool of_every_register)
+void episode_drop_reads(struct episode *trial, const struct episode *best, bool of_every_register)
 {
-    const struct episode *best = shrinking->best;
     const struct statement *last = &best->statements[best->length - 1];
-    struct episode *trial = shrinking->trial;
 
     trial->length = 0;
     for (const struct statement *statement = best->statements; statement <= last; statement++) {
@@ -44,6 +42,11 @@ static bool drop_reads(struct shrinking *shrinking, bool of_every_register)
             (!of_every_register && statement->target == last->target))
             trial->statements[trial->length++] = *statement;
     }
+}
+
+static bool drop_reads(struct shrinking *shrinking, bool of_every_register)
+{
+    episode_drop_reads(shrinking->trial, shrinking->best, of_every_register);
     return keep_if_failing(shrinking);
 }
 

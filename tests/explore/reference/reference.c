@@ -180,6 +180,8 @@ uint64_t reference_classify(const struct reference *reference, const struct stat
 
     if (statement->verb == VERB_INTERRUPTS || statement->unmasked)
         return subject->has_interrupt ? 0 : UNDEFINED;
+    if (statement->verb == VERB_RESET)
+        return 0;
     if (statement->verb == VERB_RUN)
         return statement->workload == WORK_EXITS ? ON(EXITS) : 0;
     held = held_register(subject, statement->target);
@@ -200,6 +202,8 @@ void reference_apply(struct reference *reference, struct statement *statement,
     statement->fault_level = LEVEL_UNSTATED;
     if (statement->verb == VERB_INTERRUPTS) {
         apply_interrupts(reference, statement, prediction);
+    } else if (statement->verb == VERB_RESET) {
+        reference_reset(reference, reference->subject);
     } else if (statement->verb == VERB_RUN) {
         apply_run(reference, statement);
         pass_harness(reference, statement);
