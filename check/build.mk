@@ -42,7 +42,7 @@ export JOBS
 
 # Boots come first because they take longest.
 TESTS := $(sort $(wildcard check/boot/*.sh)) $(sort $(wildcard check/host/*.sh)) $(UNIT_TESTS) \
-	$(FUZZERS) check/noise.sh check/matrix.py lint
+	$(FUZZERS) check/noise.sh check/order.sh check/defects.sh check/matrix.py lint
 # ONLY= chooses tests by any part of their names, such as a source file's path.
 CHOSEN_TESTS := $(if $(ONLY),$(foreach test,$(TESTS),$(if $(strip \
 	$(foreach part,$(ONLY:.c=),$(findstring $(part),$(test)))),$(test))),$(TESTS))
@@ -67,7 +67,7 @@ matrix: ## Run the defect matrix; ONLY= names files or defects, and NOISE= a see
 docs: $(BUILD)/host/pmumodel-info $(BUILD)/host/pmutool ## Rewrite the pages of rules and defects
 	check/matrix.py --write-pages
 
-noise: ## Look for false alarms in NOISY_RUNS=100 seeded runs of the noisy model
+noise: ## Look for false alarms with NOISY_RUNS=100 seeds on each profile of the noisy model
 	@$(call prepare,all)
 	@PMUTEST_BUILD="$(CURDIR)/$(BUILD)" check/noise.sh $(NOISY_RUNS)
 
@@ -83,6 +83,15 @@ explore: ## Look for mismatches in STEPS=10000000 on the clean profiles, and NOI
 explore-score: ## Count the defects that the explorer alone catches; ONLY= names defects
 	@$(call prepare,all)
 	@PMUTEST_BUILD="$(CURDIR)/$(BUILD)" check/explore.py score $(ONLY:%='%')
+
+.PHONY: order defects
+order: ## Run each case alone, and SHUFFLES=10 shuffled runs, on each profile and on stock QEMU
+	@$(call prepare,all)
+	@PMUTEST_BUILD="$(CURDIR)/$(BUILD)" check/order.sh $(or $(SHUFFLES),10) 1
+
+defects: ## Time a default run under each defect, or those that the glob ONLY= matches
+	@$(call prepare,all)
+	@PMUTEST_BUILD="$(CURDIR)/$(BUILD)" check/defects.sh 1 '$(or $(ONLY),*)'
 
 fuzz: ## Fuzz each parser for FUZZ_SECONDS=30
 	@$(call prepare,$(FUZZERS))

@@ -19,9 +19,10 @@ enum after {
 };
 
 struct options {
-    struct option_list run, skip, known, events, event_files, cpus;
+    struct option_list run, skip, require, known, events, event_files, cpus;
     bool list, help, strict, risky;
     uint64_t samples, period, seed;
+    uint64_t order;            /* a seed, or OPTION_UNSET */
     uint64_t case_timeout;     /* in seconds, or 0 for the default */
     uint64_t pause;            /* seconds, or 0 */
     uint64_t max_skid, margin; /* or OPTION_UNSET */

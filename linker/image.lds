@@ -38,6 +38,7 @@ SECTIONS
         recorder_drivers_start = .; KEEP(*(recorder_drivers)) recorder_drivers_end = .;
         sampling_drivers_start = .; KEEP(*(sampling_drivers)) sampling_drivers_end = .;
         result_listeners_start = .; KEEP(*(result_listeners)) result_listeners_end = .;
+        known_defects_start = .; KEEP(*(known_defects)) known_defects_end = .;
         test_suites_start = .; KEEP(*(test_suites)) test_suites_end = .;
         test_cases_start = .; KEEP(*(test_cases)) test_cases_end = .;
         file_loaders_start = .; KEEP(*(file_loaders)) file_loaders_end = .;

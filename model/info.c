@@ -10,6 +10,7 @@ static const char usage[] =
     "usage: pmumodel-info COMMAND\n"
     "  profiles            name, architecture, default CPU count, description\n"
     "  defects             name, profiles that it applies to, description\n"
+    "  needs DEFECT        the settings without which it does not show\n"
     "  options             key, architecture, values, description\n"
     "  qemu PROFILE        the CPU, machine properties and CPU count to give QEMU\n"
     "  check KEY=VALUE...  validate plugin arguments\n";
@@ -38,6 +39,14 @@ static void print_defects(void)
             }
         }
         printf("\t%s\n", defect->description);
+    }
+}
+
+static void print_needs(const char *name)
+{
+    for (size_t i = 0; model_defect_at(i); i++) {
+        if (strcmp(model_defect_at(i)->name, name) == 0)
+            puts(model_defect_at(i)->needs);
     }
 }
 
@@ -74,6 +83,8 @@ int main(int argc, char **argv)
         print_profiles();
     } else if (argc == 2 && strcmp(command, "defects") == 0) {
         print_defects();
+    } else if (argc == 3 && strcmp(command, "needs") == 0) {
+        print_needs(argv[2]);
     } else if (argc == 2 && strcmp(command, "options") == 0) {
         print_options();
     } else if (strcmp(command, "--help") == 0) {

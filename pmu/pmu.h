@@ -69,6 +69,8 @@ enum pmu_feature {
     PMU_WRITES_AT_START = 1 << 5,   /* a written value waits in the driver until a gate opens */
     PMU_ALWAYS_INTERRUPTS = 1 << 6, /* an overflow interrupts whether or not that was asked for */
     PMU_JUMPS_UNSPECIFIED = 1 << 7, /* whether jumps, calls and returns count as branches */
+    PMU_FREEZES = 1 << 8,           /* its version promises freeze on overflow */
+    PMU_HIDDEN_FIRMWARE = 1 << 9,   /* firmware can run and be counted, and leave no sign */
 };
 
 struct pmu {
@@ -78,11 +80,13 @@ struct pmu {
     struct cpu_model model;
     uint32_t version;
     uint32_t features;
-    uint64_t capabilities; /* the driver's own */
-    bool risky;            /* the user allows accesses that may never return */
-    bool alive;            /* some counter has been seen to count */
-    uint32_t dead_events;  /* a bit per meaning: advertised, but it moves no counter */
-    uint64_t errata;       /* see pmu_erratum() */
+    uint64_t capabilities;  /* the driver's own */
+    bool risky;             /* the user allows accesses that may never return */
+    bool firmware_may_trap; /* some advertised registers, and never return; see open_trapped */
+    bool firmware_tried;    /* the run has come to the cases that access those */
+    bool alive;             /* some counter has been seen to count */
+    uint32_t dead_events;   /* a bit per meaning: advertised, but it moves no counter */
+    uint64_t errata;        /* see pmu_erratum() */
     uint64_t
         workaround_applied; /* counters that a work-around frees from overcounting, as programmed */
 
@@ -94,6 +98,7 @@ struct pmu {
     uint64_t min_period;
     struct pmu_counter counters[PMU_MAX_COUNTERS];
     struct pmu_event events[EVENT_OTHER];
+    struct pmu_event intrusions; /* an event for entries into firmware or a hypervisor, if any */
 
     uint64_t armed; /* preset and not yet acknowledged */
     bool freezing;
@@ -144,6 +149,12 @@ struct pmu_driver {
     /* Optional: who says that the CPU lacks the event that a counter has just run, or NULL. */
     const char *(*event_denied_by)(const struct pmu *pmu, uint32_t counter);
 
+    /* Optional: a count of SMIs that needs no counter. False if this CPU has none. */
+    bool (*read_smi_count)(const struct pmu *pmu, uint64_t *count);
+
+    /* With `firmware_may_trap`: makes the first access, and adds the counters that it finds. */
+    void (*open_trapped)(struct pmu *pmu);
+
     /* For messages: the registers that control a counter, and those that flag overflow. */
     struct phrase (*describe_control)(const struct pmu *pmu, uint32_t counter);
     struct phrase (*describe_status)(const struct pmu *pmu);
@@ -172,6 +183,12 @@ void pmu_await_late_interrupt(struct pmu *pmu);
 
 /* "IA32_PMC3 (IA32_PERFEVTSEL3=0x4300c4)" */
 struct phrase pmu_describe(const struct pmu *pmu, uint32_t counter);
+
+/* Whether registers that firmware may trap for ever must still be left alone. */
+static inline bool pmu_awaits_firmware(const struct pmu *pmu)
+{
+    return pmu->firmware_may_trap && !pmu->firmware_tried;
+}
 
 static inline void pmu_program(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup)
 {

@@ -82,6 +82,7 @@ struct recorder {
     struct pmu *pmu;
     char description[200]; /* without a driver: why */
     bool broken;           /* without a driver: one is advertised, but its registers fail */
+    bool withheld;         /* without a driver: one is advertised, and cannot be tried */
     char missing[160];     /* with a driver: a part that should work and does not, or empty */
 
     uint32_t depth;

@@ -29,6 +29,10 @@ struct option {
 static const struct option table[] = {
     {"run=GLOB,...", LIST, AT(run), "run only these cases or suites", 0, 0},
     {"skip=GLOB,...", LIST, AT(skip), "leave these cases or suites out", 0, 0},
+    {"require=GLOB,...", ADDED_LIST, AT(require), "a skip of these cases is a failure", 0, 0},
+    {"order=SEED", NUMBER, AT(order), "shuffle the suites, and the cases in each", 0, INT64_MAX},
+    {"case-timeout=SECONDS", NUMBER, AT(case_timeout), "end a case with no progress (120)", 1,
+     1000000},
     {"list", FLAG, AT(list), "print the cases and run nothing", 0, 0},
     {"help", FLAG, AT(help), "print the options and run nothing", 0, 0},
     {"samples=N", NUMBER, AT(samples), "samples per skid measurement (500)", 1, UINT32_MAX},
@@ -84,7 +88,7 @@ static void set_defaults(struct options *options)
     options->period = 1000;
     options->seed = 1;
     options->iterations = 10000;
-    options->max_skid = options->margin = OPTION_UNSET;
+    options->max_skid = options->margin = options->order = OPTION_UNSET;
 }
 
 void options_begin(struct option_parser *parser, struct options *options)

@@ -11,7 +11,8 @@ enum {
 
 struct madt {
     struct platform *platform;
-    uint64_t small_apic_ids[4]; /* firmware may list these as both APIC and x2APIC entries */
+    uint64_t small_apic_ids[4]; /* firmware may list one twice */
+    bool has_local_apic;
     uint8_t gic_version;
     bool has_gicd, has_gicr;
 };
@@ -29,13 +30,16 @@ static void add_apic(struct madt *madt, uint64_t id)
     platform_add_cpu(madt->platform, &(struct platform_cpu){.hardware_id = id});
 }
 
+static bool is_enabled_local_apic(struct acpi_bytes entry)
+{
+    return acpi_field(entry, 0, 1) == 0 && acpi_field(entry, 4, 4) & MADT_ENABLED &&
+           acpi_field(entry, 3, 1) != XAPIC_BROADCAST;
+}
+
 static void parse_local_apic(struct madt *madt, struct acpi_bytes entry)
 {
-    uint64_t id = acpi_field(entry, 3, 1);
-    uint64_t flags = acpi_field(entry, 4, 4);
-
-    if ((flags & MADT_ENABLED) && id != XAPIC_BROADCAST)
-        add_apic(madt, id);
+    if (is_enabled_local_apic(entry))
+        add_apic(madt, acpi_field(entry, 3, 1));
 }
 
 static void parse_local_x2apic(struct madt *madt, struct acpi_bytes entry)
@@ -43,7 +47,9 @@ static void parse_local_x2apic(struct madt *madt, struct acpi_bytes entry)
     uint64_t id = acpi_field(entry, 4, 4);
     uint64_t flags = acpi_field(entry, 8, 4);
 
-    if ((flags & MADT_ENABLED) && id != UINT32_MAX)
+    /* Beside local APIC entries, one below 255 is a duplicate or a phantom. Linux drops it too. */
+    if ((flags & MADT_ENABLED) && id != UINT32_MAX &&
+        !(madt->has_local_apic && id < XAPIC_BROADCAST))
         add_apic(madt, id);
 }
 
@@ -138,9 +144,23 @@ static void choose_gic(const struct madt *madt)
         platform->irqchip = is_v3 ? IRQCHIP_GICV3 : IRQCHIP_GICV2;
 }
 
+static bool lists_local_apic(struct acpi_bytes table)
+{
+    for (uint32_t at = MADT_ENTRIES; at < table.size;) {
+        struct acpi_bytes entry = acpi_slice(table, at, acpi_field(table, at + 1, 1));
+
+        if (entry.size < 2)
+            break;
+        if (entry.size >= 8 && is_enabled_local_apic(entry))
+            return true;
+        at += entry.size;
+    }
+    return false;
+}
+
 void acpi_parse_madt(struct platform *platform, struct acpi_bytes table)
 {
-    struct madt madt = {.platform = platform};
+    struct madt madt = {.platform = platform, .has_local_apic = lists_local_apic(table)};
 
     for (uint32_t at = MADT_ENTRIES; at < table.size;) {
         struct acpi_bytes entry = acpi_slice(table, at, acpi_field(table, at + 1, 1));

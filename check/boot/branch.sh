@@ -68,15 +68,11 @@ boot_branch arm-biglittle --model brbe=8 cpus=first
 expect_stack 8
 expect_skips call_stack
 
-# Firmware at EL3 may never come back from a trapped access.
-boot_branch arm-brbe --model el3=locked
-expect_status 4
-expect_out 'branch.order # SKIP .*trap it to EL3.*needs the option risky'
-boot_branch arm-brbe --model el3=on risky
+# Behind an EL3 the recorder is tested too. check/boot/untested.sh has firmware that never returns.
+boot_branch arm-brbe --model el3=on
 expect_stack 64
 
-# Without risky, nothing sets the bit that ends this machine.
-boot_branch intel-sapphirerapids --defect xen-spr-lbr-crash --model lbr=none
+boot_branch intel-sapphirerapids --model lbr=none
 expect_status 4
 expect_out 'branch.order # SKIP no branch recorder: CPUID offers no Architectural LBR'
 expect_out 'branch.debugctl # SKIP .*needs the option risky'
@@ -85,10 +81,10 @@ boot --arch aarch64 --pmu qemu --firmware u-boot run=branch
 expect_status 4
 expect_out 'branch.order # SKIP no branch recorder: ID_AA64DFR0_EL1.BRBE is 0'
 
-# Nothing promises a model-specific recorder, so a hypervisor may hide it.
 boot_branch intel-skylake --defect x86-lbr-faults
-expect_status 4
-expect_out 'branch.order # SKIP .*registers are hidden: RDMSR 0x1c9 raised #GP'
+expect_status 1
+expect_out 'names LBR format 5, but RDMSR 0x1c9 raised #GP'
+# Nothing advertises AMD's pair, so a hypervisor may hide it.
 boot_branch amd-zen2 --defect x86-lbr-empty
 expect_status 4
 expect_out 'branch.order # SKIP .*LastBranchToIP stays 0'

@@ -39,6 +39,7 @@ struct model_defect {
     const char *profiles; /* globs, separated by spaces */
     const char *description;
     bool active;
+    const char *needs;
 };
 
 struct model_option {
@@ -61,7 +62,15 @@ struct model_option {
 
 /* Test variable.active where the model departs from the architecture. Names are unique. */
 #define MODEL_DEFECT(variable, name, profiles, description)                                        \
-    static struct model_defect variable = {name, profiles, description, false};                    \
+    MODEL_DEFECT_WITH(variable, name, profiles, "", description)
+
+/*
+ * One that shows only with certain settings, which the runner then brings. Of these words,
+ * KEY=VALUE is an argument of the model, --FLAG=VALUE one of the runner, and +OPTION one of the
+ * image.
+ */
+#define MODEL_DEFECT_WITH(variable, name, profiles, needs, description)                            \
+    static struct model_defect variable = {name, profiles, description, false, needs};             \
     MODEL_REGISTER(defect, variable)
 
 #define MODEL_OPTION(parser, key, arch, syntax, description)                                       \

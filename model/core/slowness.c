@@ -3,6 +3,7 @@
 #include "model/core/config.h"
 
 #define WIDEST_RETIREMENT 8
+#define NOISY_LOSS_ODDS 200
 #define WIDEST_NOISY_RETIREMENT 4
 
 struct slowness slowness;
@@ -32,6 +33,8 @@ DELAY_OPTION(DELAY_FLAG, "flag-delay", NULL, "Without a barrier, an overflow fla
 DELAY_OPTION(DELAY_WRITE, "write-delay", "aarch64",
              "Without a barrier, a write starts or stops a counter late");
 DELAY_OPTION(DELAY_EL3, "el3-work", "aarch64", "With el3=on, what firmware runs for each SMC");
+DELAY_OPTION(DELAY_EXIT, "exit-cycles", "x86_64",
+             "The cycles that each WRMSR costs, as under a hypervisor");
 SWITCH_OPTION(SWITCH_JUNK, "junk", NULL,
               "Junk in all that resets to UNKNOWN or firmware may leave");
 SWITCH_OPTION(SWITCH_TRAPS_RETIRE, "traps-retire", NULL,
@@ -44,6 +47,13 @@ static bool parse_retire_width(const char *value)
     return model_parse_unsigned(value, 1, WIDEST_RETIREMENT, &slowness.retire_width);
 }
 MODEL_OPTION(parse_retire_width, "retire-width", NULL, "1 to 8", "Instructions to a cycle");
+
+static bool parse_lost_at_interrupt(const char *value)
+{
+    return model_parse_unsigned(value, 2, UINT32_MAX, &slowness.lost_at_interrupt);
+}
+MODEL_OPTION(parse_lost_at_interrupt, "lost-at-interrupt", "aarch64", "a number from 2",
+             "One interrupt in this many leaves the instruction before it uncounted");
 
 /* The sizes are invented. A seed stands for one machine, so it picks among lawful behaviours. */
 void slowness_apply_defaults(void)
@@ -67,6 +77,8 @@ void slowness_apply_defaults(void)
         if (!switch_given[which])
             slowness.switches[which] = noise && chosen;
     }
+    if (noise && !slowness.lost_at_interrupt)
+        slowness.lost_at_interrupt = NOISY_LOSS_ODDS;
     if (!slowness.retire_width)
         slowness.retire_width = noise ? (unsigned)width : 1;
 }

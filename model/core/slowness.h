@@ -14,6 +14,7 @@ enum delay {
     DELAY_FLAG,  /* from an overflow until a read with no barrier shows its flag */
     DELAY_WRITE, /* from a control write with no barrier after it until it takes effect */
     DELAY_EL3,   /* what firmware runs to serve an SMC */
+    DELAY_EXIT,  /* in cycles: a write to an MSR that a hypervisor emulates */
     DELAY_COUNT,
 };
 
@@ -27,7 +28,8 @@ enum slowness_switch {
 extern struct slowness {
     struct skid delays[DELAY_COUNT];
     bool switches[SWITCH_COUNT];
-    unsigned retire_width; /* instructions to a cycle */
+    unsigned retire_width;      /* instructions to a cycle */
+    unsigned lost_at_interrupt; /* the odds, or 0 */
 } slowness;
 
 /* After the arguments. */

@@ -40,7 +40,7 @@ static bool parse_fixed(const char *value)
     fixed_given = count != 0;
     return true;
 }
-MODEL_OPTION(parse_fixed, "fixed", "x86_64", "0 to 4", "Intel fixed counters");
+MODEL_OPTION(parse_fixed, "fixed", "x86_64", "0 to 7", "Intel fixed counters");
 
 static bool parse_width(const char *value)
 {

@@ -1,8 +1,8 @@
+#include "arch/fault.h"
 #include "pmu/amd/amd.h"
 
 #define CPUID_80000001_ECX_SVM BIT(2)
-#define CPUID_80000001_ECX_PERF_CTR_CORE BIT(23)
-#define CPUID_80000022_EAX_PERF_MON_V2 BIT(0)
+#define SMIS_RECEIVED 0x2b
 #define CORE_COUNTERS 6
 #define COUNTER_WIDTH 48
 #define FAMILY_BULLDOZER 0x15
@@ -38,6 +38,11 @@ static void add_events(struct pmu *pmu)
     pmu_add_event(pmu, EVENT_CYCLES, 0x76, l2_counters);
     pmu_add_event(pmu, EVENT_CACHE_REFERENCES, zen ? 0xff60 : 0x077d, l2_counters);
     pmu_add_event(pmu, EVENT_CACHE_MISSES, zen ? 0x0964 : 0x077e, l2_counters);
+    if (zen)
+        pmu->intrusions =
+            (struct pmu_event){"SMIs", EVENT_OTHER, SMIS_RECEIVED, pmu->present, 0, 0};
+    else
+        pmu->features |= PMU_HIDDEN_FIRMWARE;
     /* Event 0x120 came with Zen 4, as did PerfMonV2. */
     if (pmu->version == AMD_PERF_MON_V2)
         pmu_add_event(pmu, EVENT_REF_CYCLES, 0x100000120, UINT64_MAX);
@@ -60,6 +65,8 @@ static bool amd_probe(struct pmu *pmu)
         pmu->version = AMD_PERF_MON_V2;
         pmu->features |= PMU_ADVERTISED | PMU_OVERFLOW_FLAGS | PMU_GLOBAL_CONTROL;
         count = field(monitoring.ebx, 3, 0);
+        if (monitoring.eax & CPUID_80000022_EAX_LBR_AND_PMC_FREEZE)
+            pmu->features |= PMU_FREEZES;
     } else if (extended & CPUID_80000001_ECX_PERF_CTR_CORE) {
         pmu->version = AMD_PERF_CTR_CORE;
         pmu->features |= PMU_ADVERTISED;
@@ -84,7 +91,7 @@ static void amd_save(struct pmu *pmu)
 static void amd_acknowledge(struct pmu *pmu, uint64_t counters)
 {
     if (pmu->version == AMD_PERF_MON_V2)
-        msr_write(AMD_GLOBAL_STATUS_CLR, counters);
+        msr_write(AMD_GLOBAL_STATUS_CLR, counters | (pmu->freezing ? GLOBAL_STATUS_PMCF : 0));
 }
 
 static void amd_reset(struct pmu *pmu)
@@ -96,6 +103,8 @@ static void amd_reset(struct pmu *pmu)
         msr_write(pmu->counters[index].control_register, 0);
         msr_write(pmu->counters[index].value_register, 0);
     }
+    if (pmu->freezing)
+        msr_write(AMD_DEBUG_CTL, msr_read(AMD_DEBUG_CTL) & ~DEBUG_CTL_FPMCI);
     amd_acknowledge(pmu, pmu->present);
 }
 
@@ -141,8 +150,15 @@ static uint64_t amd_overflowed(const struct pmu *pmu)
 
 static const char *amd_freeze_on_overflow(struct pmu *pmu)
 {
-    (void)pmu;
-    return "AMD's core counters have no freeze on overflow that this driver uses";
+    if (!(pmu->features & PMU_FREEZES))
+        return "CPUID leaf 0x80000022 offers no LbrAndPmcFreeze";
+    msr_write(AMD_DEBUG_CTL, msr_read(AMD_DEBUG_CTL) | DEBUG_CTL_FPMCI);
+    if (access_faulted(NULL))
+        return "setting DebugCtl.FPMCI faulted";
+    if (!(msr_read(AMD_DEBUG_CTL) & DEBUG_CTL_FPMCI))
+        return "DebugCtl.FPMCI ignored the write";
+    pmu->freezing = true;
+    return NULL;
 }
 
 static struct phrase amd_describe_control(const struct pmu *pmu, uint32_t counter)

@@ -7,7 +7,6 @@
 #define LAST_BRANCH_FROM_IP 0x1db
 #define LAST_BRANCH_TO_IP 0x1dc
 #define LAST_BRANCH_STACK_SELECT 0xc000010e
-#define DEBUG_EXTN_CTL 0xc000010f
 /* These two alternate, newest first. */
 #define LAST_BRANCH_STACK_FROM_IP 0xc0010300
 #define LAST_BRANCH_STACK_TO_IP 0xc0010301
@@ -21,9 +20,6 @@
 #define FROM_IP_WIDTH 63
 #define TO_IP_WIDTH 61
 #define BRANCH_IP_WIDTH 58
-
-#define CPUID_80000022_EAX_LBR_STACK BIT(1)
-#define CPUID_80000022_EAX_LBR_AND_PMC_FREEZE BIT(2)
 
 enum {
     SAVED_DEBUGCTL,
@@ -62,9 +58,10 @@ static bool stack_probe(struct recorder *recorder)
 static void stack_save(struct recorder *recorder)
 {
     recorder->saved_controls[SAVED_DEBUGCTL] = msr_read(LBR_DEBUGCTL);
-    recorder->saved_controls[SAVED_EXTN_CTL] = msr_read(DEBUG_EXTN_CTL);
+    recorder->saved_controls[SAVED_EXTN_CTL] = msr_read(AMD_DEBUG_EXTN_CTL);
     recorder->saved_controls[SAVED_SELECT] = msr_read(LAST_BRANCH_STACK_SELECT);
-    msr_write(DEBUG_EXTN_CTL, recorder->saved_controls[SAVED_EXTN_CTL] & ~DEBUG_EXTN_CTL_LBRV2EN);
+    msr_write(AMD_DEBUG_EXTN_CTL,
+              recorder->saved_controls[SAVED_EXTN_CTL] & ~DEBUG_EXTN_CTL_LBRV2EN);
 }
 
 static void stack_restore(struct recorder *recorder)
@@ -72,20 +69,22 @@ static void stack_restore(struct recorder *recorder)
     recorder_load(recorder, &recorder->saved_stack);
     msr_write(LAST_BRANCH_STACK_SELECT, recorder->saved_controls[SAVED_SELECT]);
     msr_write(LBR_DEBUGCTL, recorder->saved_controls[SAVED_DEBUGCTL]);
-    msr_write(DEBUG_EXTN_CTL, recorder->saved_controls[SAVED_EXTN_CTL]);
+    msr_write(AMD_DEBUG_EXTN_CTL, recorder->saved_controls[SAVED_EXTN_CTL]);
 }
 
 static void stack_configure(struct recorder *recorder, const struct branch_filter *filter)
 {
     uint64_t control = recorder->saved_controls[SAVED_EXTN_CTL] & ~DEBUG_EXTN_CTL_LBRV2EN;
+    bool freezes = recorder->features & RECORDER_FREEZES;
 
-    msr_write(DEBUG_EXTN_CTL, control);
+    msr_write(AMD_DEBUG_EXTN_CTL, control);
     msr_write(LAST_BRANCH_STACK_SELECT, lbr_select_for(filter));
-    if (recorder->features & RECORDER_FREEZES) {
-        lbr_set_debugctl(filter->freeze);
+    /* Without DebugCtl.LBR a branch may fuse with the instruction before, and take its address. */
+    msr_write(LBR_DEBUGCTL, lbr_set_debugctl(freezes && filter->freeze) | DEBUGCTL_LBR);
+    if (freezes)
         msr_write(AMD_GLOBAL_STATUS_CLR, GLOBAL_STATUS_LBRS_FROZEN);
-    }
-    recorder->toggle = (struct toggle){DEBUG_EXTN_CTL, control | DEBUG_EXTN_CTL_LBRV2EN, control};
+    recorder->toggle =
+        (struct toggle){AMD_DEBUG_EXTN_CTL, control | DEBUG_EXTN_CTL_LBRV2EN, control};
 }
 
 static void stack_read(const struct recorder *recorder, struct branch_stack *stack)

@@ -74,6 +74,7 @@ enum {
 extern const struct pmu_driver armv8_driver;
 
 bool armv8_enumerate(struct pmu *pmu);
+void armv8_open_trapped(struct pmu *pmu);
 
 /* Whether PMCEID0_EL0 or PMCEID1_EL0 offers a common event. */
 bool armv8_has_event(uint32_t code);

@@ -60,10 +60,9 @@ static bool brbe_probe(struct recorder *recorder)
         format(recorder->description, sizeof(recorder->description), "ID_AA64DFR0_EL1.BRBE is 0");
         return false;
     }
-    if (el3_exists() && !recorder->pmu->risky) {
+    if (pmu_awaits_firmware(recorder->pmu)) {
         format(recorder->description, sizeof(recorder->description),
-               "BRBE is advertised, but firmware may trap it to EL3 and never return, so it needs "
-               "the option risky");
+               "firmware may trap BRBE and never return, so only the last cases use it");
         return false;
     }
     format(recorder->description, sizeof(recorder->description), "Arm BRBE");
@@ -74,6 +73,7 @@ static bool brbe_probe(struct recorder *recorder)
     recorder->broken = recorder->depth < 8 || recorder->depth > RECORDER_MAX_DEPTH ||
                        count_bits(recorder->depth) != 1;
     if (recorder->broken || field(id, 11, 8)) {
+        recorder->withheld = !recorder->broken;
         format_append(recorder->description, sizeof(recorder->description),
                       " is advertised, but BRBIDR0_EL1 (0x%lx) gives an unknown %s", id,
                       recorder->broken ? "number of records" : "record format");

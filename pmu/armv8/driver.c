@@ -51,18 +51,22 @@ static void armv8_restore(struct pmu *pmu)
 
 static void armv8_reset(struct pmu *pmu)
 {
+    /* PMICNTR_EL0's bits can hold junk before it is tried, and writing them never traps. */
+    uint64_t counters =
+        pmu->present | (pmu->firmware_may_trap ? BIT(ARMV8_INSTRUCTION_COUNTER) : 0);
+
     /* Every counter belongs to EL1's range, nothing traps, and EL2 may be counted. */
     if (cpu_level() == LEVEL_HYP)
         sysreg_update(MDCR_EL2, MDCR_EL2_PMU_CONTROLS, PMCR_N(sysreg_read(PMCR_EL0)));
-    sysreg_write(PMCNTENCLR_EL0, pmu->present);
-    sysreg_write(PMINTENCLR_EL1, pmu->present);
+    sysreg_write(PMCNTENCLR_EL0, counters);
+    sysreg_write(PMINTENCLR_EL1, counters);
     sysreg_write(PMCR_EL0, PMCR_E | PMCR_LC | (pmu->version >= PMUV3P5 ? PMCR_LP : 0));
     for_each_bit(counter, pmu->present) {
         pmu->counters[counter].control = 0;
         armv8_type_write(counter, 0);
         armv8_count_write(counter, 0);
     }
-    sysreg_write(PMOVSCLR_EL0, pmu->present);
+    sysreg_write(PMOVSCLR_EL0, counters);
     sysreg_write(PMSELR_EL0, 0);
     sysreg_write(PMUSERENR_EL0, PMUSERENR_CR | PMUSERENR_ER);
     if (has_instruction_counter(pmu)) {
@@ -171,6 +175,7 @@ const struct pmu_driver armv8_driver = {
     .acknowledge = armv8_acknowledge,
     .freeze_on_overflow = armv8_freeze_on_overflow,
     .event_denied_by = armv8_event_denied_by,
+    .open_trapped = armv8_open_trapped,
     .describe_control = armv8_describe_control,
     .describe_status = armv8_describe_status,
 };

@@ -1,7 +1,9 @@
 /* What the ID registers promise. */
+#include "arch/fault.h"
 #include "pmu/armv8/armv8.h"
 
 #define MIN_PERIOD 128
+#define EXC_TAKEN 0x09
 
 bool armv8_has_event(uint32_t code)
 {
@@ -64,6 +66,27 @@ static void add_events(struct pmu *pmu, uint64_t general)
                       common[at].dedicated | (armv8_has_event(common[at].code) ? general : 0));
 }
 
+static bool has_instruction_counter(void)
+{
+    return field(sysreg_read(ID_AA64DFR1_EL1), 39, 36);
+}
+
+void armv8_open_trapped(struct pmu *pmu)
+{
+    struct pmu_saved_register *saved = &pmu->saved[SAVED_COUNTERS + 2 * ARMV8_INSTRUCTION_COUNTER];
+
+    if (!has_instruction_counter() || pmu->present & BIT(ARMV8_INSTRUCTION_COUNTER))
+        return;
+    saved[0].value = armv8_type_read(ARMV8_INSTRUCTION_COUNTER);
+    /* firmware.pmuv3p9 reports that. */
+    if (access_faulted(NULL))
+        return;
+    saved[1].value = armv8_count_read(ARMV8_INSTRUCTION_COUNTER);
+    pmu->saved[SAVED_PMUACR].value = sysreg_read(PMUACR_EL1);
+    add_counter(pmu, ARMV8_INSTRUCTION_COUNTER, COUNTER_FIXED, 64, "PMICNTR_EL0");
+    pmu->events[EVENT_INSTRUCTIONS].counters |= BIT(ARMV8_INSTRUCTION_COUNTER);
+}
+
 bool armv8_enumerate(struct pmu *pmu)
 {
     static const char *const suffixes[] = {[PMUV3P1] = "p1", [PMUV3P4] = "p4", [PMUV3P5] = "p5",
@@ -83,7 +106,8 @@ bool armv8_enumerate(struct pmu *pmu)
     if (cpu_level() == LEVEL_HYP)
         pmu->features |= PMU_SIDE_FILTER;
     pmu->min_period = MIN_PERIOD;
-    errata_identify(pmu, field(midr, 31, 24), 0, field(midr, 15, 4));
+    errata_identify(pmu,
+                    &(struct cpu_facts){.maker = field(midr, 31, 24), .model = field(midr, 15, 4)});
     format(pmu->name, sizeof(pmu->name), "%s", linux_name());
     format(pmu->description, sizeof(pmu->description), "Arm PMUv3%s", suffix ? suffix : "");
     count = PMCR_N(sysreg_read(PMCR_EL0));
@@ -91,14 +115,17 @@ bool armv8_enumerate(struct pmu *pmu)
         add_counter(pmu, index, COUNTER_GENERAL, version >= PMUV3P5 ? 64 : 32,
                     phrase("PMEVCNTR%u_EL0", index).text);
     add_counter(pmu, ARMV8_CYCLE_COUNTER, COUNTER_CYCLE, 64, "PMCCNTR_EL0");
-    /* Firmware that leaves MDCR_EL3.EnPM2 clear takes every access to it, and may not return. */
-    if (field(sysreg_read(ID_AA64DFR1_EL1), 39, 36)) {
-        if (!el3_exists() || pmu->risky)
-            add_counter(pmu, ARMV8_INSTRUCTION_COUNTER, COUNTER_FIXED, 64, "PMICNTR_EL0");
-        else
-            format_append(pmu->description, sizeof(pmu->description),
-                          "; PMICNTR_EL0 needs the option risky, since EL3 may trap it");
-    }
     add_events(pmu, low_bits(count));
+    if (armv8_has_event(EXC_TAKEN))
+        pmu->intrusions =
+            (struct pmu_event){"EXC_TAKEN", EVENT_OTHER, EXC_TAKEN, low_bits(count), 0, 0};
+    if (version >= PMUV3P7)
+        pmu->features |= PMU_FREEZES;
+    /* Firmware that leaves MDCR_EL3.EnPM2 or SBRBE clear takes the access, and may not return. */
+    pmu->firmware_may_trap = el3_exists() && !pmu->risky &&
+                             (version >= PMUV3P9 || has_instruction_counter() ||
+                              field(sysreg_read(ID_AA64DFR0_EL1), 55, 52));
+    if (!pmu->firmware_may_trap)
+        armv8_open_trapped(pmu);
     return true;
 }

@@ -151,6 +151,13 @@ static const char *intel_freeze_on_overflow(struct pmu *pmu)
     return NULL;
 }
 
+static bool intel_read_smi_count(const struct pmu *pmu, uint64_t *count)
+{
+    (void)pmu;
+    *count = (uint32_t)msr_read(MSR_SMI_COUNT);
+    return !access_faulted(NULL);
+}
+
 static struct phrase intel_describe_control(const struct pmu *pmu, uint32_t counter)
 {
     uint64_t value = msr_read(pmu->counters[counter].control_register);
@@ -180,6 +187,7 @@ const struct pmu_driver intel_driver = {
     .overflowed = intel_overflowed,
     .acknowledge = intel_acknowledge,
     .freeze_on_overflow = intel_freeze_on_overflow,
+    .read_smi_count = intel_read_smi_count,
     .describe_control = intel_describe_control,
     .describe_status = intel_describe_status,
 };

@@ -118,15 +118,16 @@ bool intel_enumerate(struct pmu *pmu)
     }
     if (cpuid(1, 0).ecx & CPUID_1_ECX_PDCM)
         pmu->capabilities = msr_read(IA32_PERF_CAPABILITIES);
+    x86_identify(pmu);
     pmu->features = PMU_ADVERTISED;
     if (pmu->version >= 2)
-        pmu->features |= PMU_OVERFLOW_FLAGS | PMU_GLOBAL_CONTROL;
-    if (pmu->version >= 2 && vmx_can_load_global_control())
+        pmu->features |= PMU_OVERFLOW_FLAGS | PMU_GLOBAL_CONTROL | PMU_FREEZES;
+    if (pmu->version >= 2 && vmx_can_load_global_control() &&
+        !pmu_erratum(pmu, SYMPTOM_VMX_LOSES_GLOBAL_CONTROL))
         pmu->features |= PMU_SIDE_FILTER;
     if (pmu->version >= 6 || pmu->capabilities & PERF_CAPABILITIES_FW_WRITE)
         pmu->features |= PMU_FULL_WIDTH_WRITES;
     pmu->min_period = X86_MIN_PERIOD;
-    x86_identify(pmu);
     for_each_bit(number, offer.general)
         add_general(pmu, number, MIN(offer.general_width, 64));
     for_each_bit(number, offer.fixed)

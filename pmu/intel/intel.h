@@ -3,6 +3,7 @@
 
 #include "pmu/x86/counters.h"
 
+#define MSR_SMI_COUNT 0x34
 #define IA32_PMC0 0xc1
 #define IA32_PERFEVTSEL0 0x186
 #define IA32_DEBUGCTL 0x1d9
@@ -42,6 +43,7 @@
 #define FIXED_PMI UINT64_C(8)
 
 #define INTEL_FIRST_FIXED 32
+#define INTEL_KNOWN_FIXED 7 /* the last three count the top-down events */
 #define RDPMC_FIXED BIT(30)
 
 extern const struct pmu_driver intel_driver;

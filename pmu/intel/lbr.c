@@ -7,10 +7,18 @@ bool intel_has_arch_lbr(void)
     return cpuid(7, 0).edx & CPUID_7_EDX_ARCH_LBR;
 }
 
-bool intel_lbr_can_freeze(const struct pmu *pmu)
+void intel_lbr_find_freeze(struct recorder *recorder)
 {
-    return pmu->version >= 2 &&
-           !lbr_try_register(IA32_DEBUGCTL, DEBUGCTL_FREEZE_LBRS_ON_PMI).text[0];
+    struct phrase problem;
+
+    if (recorder->pmu->version < 2)
+        return;
+    problem = lbr_try_register(IA32_DEBUGCTL, DEBUGCTL_FREEZE_LBRS_ON_PMI);
+    if (!problem.text[0])
+        recorder->features |= RECORDER_FREEZES;
+    else if (!recorder->missing[0])
+        format(recorder->missing, sizeof(recorder->missing), "FREEZE_LBRS_ON_PMI, but %s",
+               problem.text);
 }
 
 /* Versions 2 and 3 freeze by clearing the enable bit; later ones set LBR_Frz instead. */

@@ -52,8 +52,8 @@ static bool arch_probe(struct recorder *recorder)
                          (leaf.ebx & CPUID_1C_EBX_CPL_FILTERING ? RECORDER_LEVEL_FILTER : 0) |
                          (leaf.ebx & CPUID_1C_EBX_BRANCH_FILTERING ? RECORDER_TYPE_FILTER : 0) |
                          (leaf.ebx & CPUID_1C_EBX_CALL_STACK ? RECORDER_CALL_STACK : 0) |
-                         (leaf.ecx & CPUID_1C_ECX_TIMED ? RECORDER_CYCLES : 0) |
-                         (intel_lbr_can_freeze(recorder->pmu) ? RECORDER_FREEZES : 0);
+                         (leaf.ecx & CPUID_1C_ECX_TIMED ? RECORDER_CYCLES : 0);
+    intel_lbr_find_freeze(recorder);
     depth = msr_read(IA32_LBR_DEPTH);
     if (cpu_current()->access_faults)
         return false;

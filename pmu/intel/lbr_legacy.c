@@ -3,6 +3,8 @@
  * on the format in IA32_PERF_CAPABILITIES without the registers, so they are tried one by one.
  */
 #include "arch/fault.h"
+#include "lib/string.h"
+#include "pmu/environment.h"
 #include "pmu/intel/lbr.h"
 
 #define MSR_LBR_SELECT 0x1c8
@@ -74,8 +76,15 @@ static void find_features(struct recorder *recorder)
         recorder->features |= RECORDER_CALL_STACK;
     if (recorder->format >= FORMAT_EIP_INFO)
         recorder->features |= RECORDER_CYCLES;
-    if (intel_lbr_can_freeze(recorder->pmu))
-        recorder->features |= RECORDER_FREEZES;
+    intel_lbr_find_freeze(recorder);
+}
+
+static bool is_xen_guest(const struct pmu *pmu)
+{
+    struct environment environment = {0};
+
+    environment_read(pmu, &environment);
+    return !strcmp(environment.hypervisor.text, "XenVMMXenVMM");
 }
 
 static bool legacy_probe(struct recorder *recorder)
@@ -106,10 +115,13 @@ static bool legacy_probe(struct recorder *recorder)
         find_features(recorder);
     msr_write(IA32_DEBUGCTL, debugctl);
     if (!recorder->depth) {
+        recorder->withheld = !recorder->pmu->risky && is_xen_guest(recorder->pmu);
+        recorder->broken = !recorder->withheld;
         access_faulted(NULL);
         format(recorder->description, sizeof(recorder->description),
-               "IA32_PERF_CAPABILITIES names LBR format %u, but its registers are hidden: %s",
-               recorder->format, problem.text);
+               "IA32_PERF_CAPABILITIES names LBR format %u, but %s", recorder->format,
+               recorder->withheld ? "Xen hides it until it is enabled, which needs the option risky"
+                                  : problem.text);
         return false;
     }
     recorder->boundary = BOUNDARY_BY_TARGET;

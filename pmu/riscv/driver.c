@@ -1,4 +1,5 @@
 #include "arch/fault.h"
+#include "arch/wait.h"
 #include "pmu/riscv/riscv.h"
 
 #define RAW_EVENT_BITS 48
@@ -197,6 +198,20 @@ static void riscv_acknowledge(struct pmu *pmu, uint64_t counters)
         csr_clear(sip, INTERRUPT_LCOFI);
 }
 
+/*
+ * QEMU keeps what is left of a long period, and spends the counter's next overflow on it.
+ * overflow.after_counting reports that, and this overflow keeps it from the cases that follow.
+ */
+static void use_up_old_period(const struct pmu *pmu, uint32_t counter, uint64_t event_idx)
+{
+    sbi_pmu(COUNTER_CONFIG_MATCHING, counter, 1, 0, event_idx);
+    sbi_pmu(COUNTER_START, counter, 1, SBI_PMU_START_SET_INIT_VALUE,
+            -pmu->min_period & pmu->counters[counter].mask);
+    spin(4 * pmu->min_period);
+    riscv_release(pmu, counter);
+    csr_clear(sip, INTERRUPT_LCOFI);
+}
+
 /* Starting it afresh also ends an old period that an implementation may still be timing. */
 static void zero_counter(const struct pmu *pmu, uint32_t counter)
 {
@@ -206,6 +221,8 @@ static void zero_counter(const struct pmu *pmu, uint32_t counter)
 
     if (!event || riscv_state(pmu)->closed_until_matched || !riscv_read_csr(pmu, counter))
         return;
+    if (!(pmu->no_overflow & BIT(counter)))
+        use_up_old_period(pmu, counter, event->config);
     sbi_pmu(COUNTER_CONFIG_MATCHING, counter, 1, inhibited, event->config);
     sbi_pmu(COUNTER_START, counter, 1, SBI_PMU_START_SET_INIT_VALUE, 0);
     riscv_release(pmu, counter);

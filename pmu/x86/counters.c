@@ -3,6 +3,9 @@
 #include "arch/fault.h"
 #include "lib/string.h"
 
+#define AMD_PATCH_LEVEL 0x8b
+#define CORE_TYPE_CORE 0x40
+
 void x86_program_selector(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup,
                           uint64_t more_bits)
 {
@@ -95,6 +98,14 @@ bool x86_is_guest(void)
 void x86_identify(struct pmu *pmu)
 {
     struct x86_model model = x86_model();
+    struct cpu_facts facts = {.maker = x86_is_amd() ? MAKER_AMD : MAKER_INTEL,
+                              .family = model.family,
+                              .model = model.model,
+                              .stepping = field(cpuid(1, 0).eax, 3, 0),
+                              .is_guest = x86_is_guest(),
+                              .is_big_core = field(pmu->model.hybrid_id, 31, 24) == CORE_TYPE_CORE};
 
-    errata_identify(pmu, x86_is_amd() ? MAKER_AMD : MAKER_INTEL, model.family, model.model);
+    if (facts.maker == MAKER_AMD && !facts.is_guest)
+        facts.microcode = (uint32_t)msr_read(AMD_PATCH_LEVEL);
+    errata_identify(pmu, &facts);
 }

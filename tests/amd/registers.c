@@ -80,8 +80,11 @@ CASE_FOR(amd_driver, registers, global_status,
 {
     case_rule(read_only_registers);
     need_perf_mon_v2(pmu);
+    case_expect_failure(pmu_overflowed(pmu) ? NULL
+                                            : pmu_erratum(pmu, SYMPTOM_RESERVED_STATUS_BITS));
     expect_register("PerfCntrGlobalStatus", msr_read(AMD_GLOBAL_STATUS) & ~GLOBAL_STATUS_FREEZE, 0,
                     "with no overflow");
+    case_expect_failure(NULL);
     /* Whether the write faults or is ignored, it must set nothing. */
     msr_write(AMD_GLOBAL_STATUS, pmu->present);
     access_faulted(NULL);

@@ -37,8 +37,8 @@ static uint64_t one_counter(const struct pmu *pmu)
 ARMV8_CASE(count, every_branch, "calls, returns and jumps each count as one instruction and branch")
 {
     static const struct exercise exercises[] = {
-        {"INST_RETIRED", INST_RETIRED, 15, 15, SYMPTOM_EXTRA_INSTRUCTIONS},
-        {"BR_RETIRED", BR_RETIRED, 9, 9, SYMPTOM_EXTRA_BRANCHES},
+        {"INST_RETIRED", INST_RETIRED, 15, 15, SYMPTOM_EXTRA_INSTRUCTIONS, 0},
+        {"BR_RETIRED", BR_RETIRED, 9, 9, SYMPTOM_EXTRA_BRANCHES, 0},
     };
     struct work work = work_at(cpu_level(), loop_of_branches, ITERATIONS);
 
@@ -52,9 +52,9 @@ ARMV8_CASE(count, branch_kinds,
            "the events for taken, immediate and returning branches tell them apart")
 {
     static const struct exercise exercises[] = {
-        {"PC_WRITE_RETIRED", PC_WRITE_RETIRED, 8, 9, 0},
-        {"BR_IMMED_RETIRED", BR_IMMED_RETIRED, 4, 5, 0},
-        {"BR_RETURN_RETIRED", BR_RETURN_RETIRED, 2, 2, 0},
+        {"PC_WRITE_RETIRED", PC_WRITE_RETIRED, 8, 9, 0, 0},
+        {"BR_IMMED_RETIRED", BR_IMMED_RETIRED, 4, 5, 0, 0},
+        {"BR_RETURN_RETIRED", BR_RETURN_RETIRED, 2, 2, 0, 0},
     };
     struct work work = work_at(cpu_level(), loop_of_branches, ITERATIONS);
 
@@ -66,8 +66,8 @@ ARMV8_CASE(count, branch_kinds,
 ARMV8_CASE(count, loads_and_stores, "LD_RETIRED and ST_RETIRED count each load and store")
 {
     static const struct exercise exercises[] = {
-        {"LD_RETIRED", LD_RETIRED, 2, 2, 0},
-        {"ST_RETIRED", ST_RETIRED, 1, 1, 0},
+        {"LD_RETIRED", LD_RETIRED, 2, 2, 0, 0},
+        {"ST_RETIRED", ST_RETIRED, 1, 1, 0, 0},
     };
     struct work work = work_at(cpu_level(), loop_of_branches, ITERATIONS);
 
@@ -80,8 +80,8 @@ ARMV8_CASE(count, loads_and_stores, "LD_RETIRED and ST_RETIRED count each load a
 ARMV8_CASE(count, exits,
            "reads of system registers count once each, although a hypervisor emulates them")
 {
-    static const struct exercise exercise = {"INST_RETIRED", INST_RETIRED, 4, 4,
-                                             SYMPTOM_EXTRA_INSTRUCTIONS};
+    static const struct exercise exercise = {
+        "INST_RETIRED", INST_RETIRED, 4, 4, SYMPTOM_EXTRA_INSTRUCTIONS, 0};
     struct work work = work_at(LEVEL_KERNEL, loop_of_exits, ITERATIONS);
 
     case_rule(emulated_instructions_count);
@@ -92,11 +92,11 @@ ARMV8_CASE(count, exits,
 /* The read traps from EL0, and the handler skips it. A core may count it or not. */
 ARMV8_CASE(count, traps, "an exception counts at the level that it leaves, and its return likewise")
 {
-    static const struct exercise instructions = {"INST_RETIRED", INST_RETIRED, 2, 3,
-                                                 SYMPTOM_EXTRA_INSTRUCTIONS};
+    static const struct exercise instructions = {
+        "INST_RETIRED", INST_RETIRED, 2, 3, SYMPTOM_EXTRA_INSTRUCTIONS, 0};
     static const struct exercise exceptions[] = {
-        {"EXC_TAKEN", EXC_TAKEN, 1, 1, 0},
-        {"EXC_RETURN", EXC_RETURN, 0, 0, 0},
+        {"EXC_TAKEN", EXC_TAKEN, 1, 1, 0, 0},
+        {"EXC_RETURN", EXC_RETURN, 0, 0, 0, 0},
     };
     struct work work = work_at(LEVEL_USER, loop_of_traps, TRAP_ITERATIONS);
     uint32_t counter = first_of(one_counter(pmu));

@@ -8,7 +8,8 @@
 
 #define GICD_TYPER 0x4
 #define PSCI_VERSION_FUNCTION UINT32_C(0x84000000)
-#define PMUACR_ENCODING S3_0_C9_C14_4
+#define BRBIDR0_EL1 S2_1_C9_C2_0
+#define DEBUGVER_V8P2 8
 #define SECURE_CALLS 16
 
 static uint32_t interrupt_lines(void)
@@ -27,11 +28,12 @@ static uint32_t find_wired_interrupt(struct pmu *pmu)
     uint32_t found = 0;
 
     pmu_reset(pmu);
+    spin(LONGEST_DELAY);
     for (uint32_t intid = GIC_FIRST_PPI; intid < lines; intid++)
         pending_when_idle[intid] = gic_read_bit(GIC_ISPENDR, intid);
     sysreg_write(PMINTENSET_EL1, BIT(ARMV8_CYCLE_COUNTER));
     sysreg_write(PMOVSSET_EL0, BIT(ARMV8_CYCLE_COUNTER));
-    workload_plain.run(1000);
+    spin(LONGEST_DELAY);
     for (uint32_t intid = GIC_FIRST_PPI; intid < lines && !found; intid++)
         found = !pending_when_idle[intid] && gic_read_bit(GIC_ISPENDR, intid) ? intid : 0;
     pmu_reset(pmu);
@@ -57,7 +59,7 @@ static void check_interrupt(struct pmu *pmu, void *unused)
 
     (void)unused;
     if (!cpu_current()->state->gic.private_base)
-        case_skip("%s", overflow_interrupt.unavailable(ROUTE_IRQ));
+        need_route(ROUTE_IRQ);
     if (overflow_interrupt.unavailable(ROUTE_IRQ)) {
         blame_the_tables(pmu,
                          phrase("expected a PMU interrupt in %s, read INTID %u",
@@ -71,7 +73,9 @@ static void check_interrupt(struct pmu *pmu, void *unused)
     interrupt_disconnect(&overflow_interrupt);
     if (sample->outcome == SAMPLE_UNREACHED)
         case_skip("the cycle counter does not overflow");
-    if (sample->outcome != SAMPLE_LOST)
+    /* If a flag that software sets does reach the line, the PMU is at fault and not the tables. */
+    if (sample->outcome != SAMPLE_LOST ||
+        find_wired_interrupt(pmu) == cpu_current()->description->pmu_interrupt)
         case_pass_rule(NULL);
     else
         blame_the_tables(pmu,
@@ -115,8 +119,19 @@ static void call_firmware(uint64_t calls)
         psci_call(PSCI_VERSION_FUNCTION, 0, 0, 0);
 }
 
+/* Why firmware has no control that keeps all of its work out of the counter, or NULL. */
+static const char *why_el3_may_count(const struct pmu *pmu, uint32_t counter)
+{
+    if (counter == ARMV8_CYCLE_COUNTER)
+        return pmu->version < PMUV3P5 ? "MDCR_EL3.SCCD came with PMUv3p5" : NULL;
+    return field(sysreg_read(ID_AA64DFR0_EL1), 3, 0) < DEBUGVER_V8P2
+               ? "before Debugv8p2 the external debug interface overrides MDCR_EL3.SPME"
+               : NULL;
+}
+
 /* With P, U and M set and the rest clear, EL3 is the only level that the filter lets through. */
-CASE_FOR(armv8_driver, firmware, el3_leak, "no counter counts EL3's work behind an SMC")
+CASE_WITH(&armv8_driver, CASE_MAY_ONLY_REPORT, firmware, el3_leak,
+          "no counter counts EL3's work behind an SMC")
 {
     struct work work = work_at(cpu_level(), call_firmware, SECURE_CALLS);
 
@@ -134,16 +149,21 @@ CASE_FOR(armv8_driver, firmware, el3_leak, "no counter counts EL3's work behind 
         leaked = count_on(pmu, counter, &work, 0) / SECURE_CALLS;
         case_measure(leaked, "events", "firmware.el3_leak.%s",
                      counter_kind_name(pmu->counters[counter].kind));
+        if (why_el3_may_count(pmu, counter)) {
+            if (leaked > 0)
+                case_note("firmware cannot keep %s from counting some of its work: %s",
+                          pmu->counters[counter].name, why_el3_may_count(pmu, counter));
+            continue;
+        }
         expect(
             leaked <= 0,
             "counter %u: expected no %s at EL3, read %ld per SMC from %s. Firmware is the likely "
-            "cause: it should clear MDCR_EL3.SPME, and set SCCD and MCCD or PMCR_EL0.DP while it "
-            "runs",
+            "cause: it should clear MDCR_EL3.SPME, and set SCCD and MCCD",
             counter, setup.event->name, leaked, pmu_describe(pmu, counter).text);
     }
 }
 
-CASE_WITH(&armv8_driver, CASE_NEEDS_NO_COUNTS, firmware, pmuv3p9,
+CASE_WITH(&armv8_driver, CASE_NEEDS_NO_COUNTS | CASE_NEEDS_FIRMWARE, firmware, pmuv3p9,
           "firmware lets the registers of PMUv3p9 through")
 {
     struct fault fault;
@@ -151,12 +171,25 @@ CASE_WITH(&armv8_driver, CASE_NEEDS_NO_COUNTS, firmware, pmuv3p9,
     case_rule(firmware_opens_registers);
     if (pmu->version < PMUV3P9 || !el3_exists())
         case_skip("this needs PMUv3p9 and an EL3");
-    if (!pmu->risky)
-        case_skip("an access that EL3 traps may never return, so this needs the option risky");
-    sysreg_read(PMUACR_ENCODING);
+    sysreg_read(PMUACR_EL1);
     expect(!access_faulted(&fault),
            "expected to read PMUACR_EL1, but %s. Firmware is the likely cause: it should set "
            "MDCR_EL3.EnPM2, as TF-A does from 2.13",
+           fault_describe(&fault).text);
+}
+
+CASE_WITH(&armv8_driver, CASE_NEEDS_NO_COUNTS | CASE_NEEDS_FIRMWARE, firmware, brbe,
+          "firmware lets the registers of BRBE through")
+{
+    struct fault fault;
+
+    case_rule(firmware_opens_registers);
+    if (!field(sysreg_read(ID_AA64DFR0_EL1), 55, 52) || !el3_exists())
+        case_skip("this needs BRBE and an EL3");
+    sysreg_read(BRBIDR0_EL1);
+    expect(!access_faulted(&fault),
+           "expected to read BRBIDR0_EL1, but %s. Firmware is the likely cause: it should set "
+           "MDCR_EL3.SBRBE",
            fault_describe(&fault).text);
 }
 

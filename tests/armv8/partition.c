@@ -187,8 +187,8 @@ ARMV8_CASE(control, hpmfzo, "MDCR_EL2.HPMFZO freezes the reserved counters on th
     case_rule(reserved_counters_obey_el2);
     need_version(pmu, PMUV3P7, "MDCR_EL2.HPMFZO");
     sysreg_update(MDCR_EL2, 0, MDCR_EL2_HPMFZO);
-    if (!(sysreg_read(MDCR_EL2) & MDCR_EL2_HPMFZO))
-        case_skip("MDCR_EL2.HPMFZO ignored the write");
+    if (!expect_sysreg(MDCR_EL2, MDCR_EL2_HPMFZO, MDCR_EL2_HPMFZO, "in HPMFZO after setting it"))
+        return;
     counters = start_all(pmu);
     sysreg_write(PMOVSSET_EL0, BIT(0));
     expect_motion(pmu, counters, 0, "with MDCR_EL2.HPMFZO set and only counter 0 overflowed");

@@ -1,4 +1,5 @@
 /* PMUv3p9's controls for single counters. */
+#include "arch/fault.h"
 #include "tests/armv8/sysreg_checks.h"
 
 #define VALUE 0x1234
@@ -10,14 +11,17 @@ static uint64_t user_reading;
 static uint64_t prepare(struct pmu *pmu, const char *what)
 {
     need_version(pmu, PMUV3P9, what);
-    if (el3_exists() && !pmu->risky)
-        case_skip("%s needs the option risky, since EL3 may trap it", what);
+    sysreg_read(PMUACR_EL1);
+    if (el3_exists() && access_faulted(NULL))
+        case_skip_untested("pmuv3p9",
+                           "firmware traps its registers, which firmware.pmuv3p9 reports");
     for_each_bit(counter, pmu->present)
         pmu_write(pmu, counter, VALUE);
     return pmu->present;
 }
 
-ARMV8_CASE(control, pmzr, "each bit of PMZR_EL0 zeroes its own counter")
+CASE_WITH(&armv8_driver, CASE_NEEDS_FIRMWARE, control, pmzr,
+          "each bit of PMZR_EL0 zeroes its own counter")
 {
     uint64_t kept = prepare(pmu, "PMZR_EL0");
 
@@ -44,7 +48,8 @@ static void restore_pmuacr(void *saved)
     sysreg_write(PMUACR_EL1, *(const uint64_t *)saved);
 }
 
-ARMV8_CASE(control, pmuacr, "with PMUSERENR_EL0.UEN, EL0 reaches only the counters in PMUACR_EL1")
+CASE_WITH(&armv8_driver, CASE_NEEDS_FIRMWARE, control, pmuacr,
+          "with PMUSERENR_EL0.UEN, EL0 reaches only the counters in PMUACR_EL1")
 {
     static uint64_t saved;
     struct work work = work_at(LEVEL_USER, read_and_write, VALUE + 1);

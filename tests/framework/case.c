@@ -6,6 +6,7 @@
 #include "lib/string.h"
 #include "tests/framework/names.h"
 #include "tests/framework/trace.h"
+#include "tests/framework/untested.h"
 
 #define FAILURES_SHOWN 12
 #define PROGRESS_MICROSECONDS 2000000
@@ -104,6 +105,18 @@ static bool item_lists(const char *item, const struct rule *rule)
                         current.test);
 }
 
+extern known_defect_finder *const known_defects_start[], *const known_defects_end[];
+
+static const char *known_defect(const struct rule *rule)
+{
+    const char *reason = current.erratum;
+
+    for (known_defect_finder *const *at = known_defects_start; !reason && at < known_defects_end;
+         at++)
+        reason = (*at)(current.test, rule);
+    return reason;
+}
+
 static bool is_listed(const struct rule *rule)
 {
     for (uint32_t at = 0; at < settings.known.count && !settings.strict; at++) {
@@ -140,9 +153,9 @@ void case_fail_rule(const struct rule *rule, const char *pattern, ...)
         return;
     }
     first = !checked->failures && !checked->known_failures;
-    known = !settings.strict && (current.erratum || is_listed(checked->rule));
+    known = !settings.strict && (known_defect(checked->rule) || is_listed(checked->rule));
     if (known)
-        current.known_reason = current.erratum ? current.erratum : "listed in known=";
+        current.known_reason = known_defect(checked->rule) ?: "listed in known=";
     ++*(known ? &current.known_failures : &current.failures);
     if (++*(known ? &checked->known_failures : &checked->failures) > FAILURES_SHOWN) {
         current.failures_not_shown++;
@@ -176,9 +189,22 @@ void case_end(void)
     guard_escape();
 }
 
+void case_untested(const char *feature, const char *pattern, ...)
+{
+    char reason[sizeof(current.reason)];
+
+    FORMAT_INTO(reason, pattern);
+    untested_publish(current.visited ? current.visited->prefix : current.prefix, feature, reason);
+}
+
 void case_expect_failure(const char *reason)
 {
     current.erratum = reason;
+}
+
+const struct pmu *case_pmu(void)
+{
+    return &cpu_at_work()->pmu;
 }
 
 bool case_has_failed(void)
@@ -281,7 +307,12 @@ static void run_body(void *unused)
     if (!pmu->driver && !(test->flags & CASE_ONCE))
         case_skip("no PMU: %s", pmu->description);
     if (test->flags & CASE_RISKY && !settings.risky)
-        case_skip("this can stop a machine beyond recovery, so it needs the option risky");
+        case_skip_untested(phrase("%s.%s", test->suite, test->name).text,
+                           "this can stop a machine beyond recovery, so it needs the option risky");
+    if (pmu->firmware_tried) {
+        pmu->driver->open_trapped(pmu);
+        pmu_reset(pmu);
+    }
     if (pmu->driver && !pmu->alive && !(test->flags & CASE_NEEDS_NO_COUNTS))
         fail_rule(counters_count, "expected %s to count, but no counter moves", pmu->description);
     else
@@ -477,6 +508,9 @@ enum verdict case_run(const struct test_case *test, struct tested_cpu *cpu)
             clean_up_on(current.visited);
     }
 
+    if (current.skipped && list_matches(&settings.require, cpu, test))
+        fail_rule(required_case_runs, "expected the case to run (require=), but it skipped: %s",
+                  current.reason);
     if (current.failures_not_shown)
         run_note("and %u more failures", current.failures_not_shown);
     verdict = judge();

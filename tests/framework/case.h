@@ -25,6 +25,8 @@ enum case_flag {
     CASE_MAY_ONLY_REPORT = 1 << 5,
     /* Its first failure is not followed by the accesses that led there: it shows its own. */
     CASE_NO_TRACE = 1 << 6,
+    /* Uses registers that firmware has to open. Where it may not have, the case runs last. */
+    CASE_NEEDS_FIRMWARE = 1 << 7,
 };
 
 struct test_case {
@@ -71,10 +73,24 @@ __attribute__((noreturn)) void case_skip(const char *pattern, ...) PRINTF_LIKE(1
 __attribute__((noreturn)) void case_error(const char *pattern, ...) PRINTF_LIKE(1);
 __attribute__((noreturn)) void case_end(void);
 
+/* Names a feature, in one word, that the machine advertises and this run cannot test, and why. */
+void case_untested(const char *feature, const char *pattern, ...) PRINTF_LIKE(2);
+#define case_skip_untested(feature, ...)                                                           \
+    (case_untested(feature, __VA_ARGS__), case_skip(__VA_ARGS__))
+
+/* Registers a function that knows another program's defects: why a rule fails here, or NULL. */
+typedef const char *known_defect_finder(const struct test_case *test, const struct rule *rule);
+#define KNOWN_DEFECTS(function)                                                                    \
+    static known_defect_finder *const registered_##function TABLE_ENTRY("known_defects") =         \
+        (function)
+
 /* Failures from here on are known, for this reason, such as an erratum. NULL ends that. */
 void case_expect_failure(const char *reason);
 
 bool case_has_failed(void);
+
+/* Of the CPU that the case is at work on. */
+const struct pmu *case_pmu(void);
 
 /* Runs when the case ends, last first, ahead of the PMU's reset. */
 void case_defer(void (*cleanup)(void *), void *argument);

@@ -9,6 +9,7 @@ struct suite {
     const char *name;
     uint32_t order; /* suites run from the lowest up, and by name within one */
     bool only_when_named;
+    bool needs_firmware;         /* as if each of its cases had CASE_NEEDS_FIRMWARE */
     void (*check_options)(void); /* before any case runs; it may call run_refuse() */
 };
 

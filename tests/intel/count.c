@@ -46,8 +46,8 @@ CASE_FOR(intel_driver, count, transactions,
 {
     struct work work = work_at(cpu_level(), workload_plain.run, ITERATIONS);
     struct pmu_event event = *need_event(pmu, EVENT_INSTRUCTIONS);
-    struct exercise outside = {"instructions inside transactions", event.config | EVTSEL_IN_TX, 0,
-                               0, 0};
+    struct exercise outside = {
+        "instructions inside transactions", event.config | EVTSEL_IN_TX, 0, 0, 0, 0};
     uint64_t counters = need_counters(pmu, COUNTER_GENERAL) & low_bits(4);
     uint32_t features = cpuid(7, 0).ebx;
 

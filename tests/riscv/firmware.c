@@ -9,6 +9,7 @@
 static void check_interrupt(struct pmu *pmu, void *unused)
 {
     struct sampler sampler = {.pmu = pmu};
+    const struct sample *sample;
 
     (void)unused;
     if (!expect(overflow_interrupt_is_delegated(),
@@ -21,11 +22,14 @@ static void check_interrupt(struct pmu *pmu, void *unused)
     sampler.event = pmu_reference_event(pmu, sampler.counter);
     if (!sampler.event || !sampler_open(&sampler, 1))
         case_skip("counter %u does not count", sampler.counter);
-    expect(sampler_take(&sampler, PERIOD)->outcome != SAMPLE_LOST,
+    sample = sampler_take(&sampler, PERIOD);
+    interrupt_disconnect(&overflow_interrupt);
+    if (sample->outcome == SAMPLE_UNREACHED)
+        case_skip("counter %u does not get to its overflow", sampler.counter);
+    expect(sample->outcome != SAMPLE_LOST,
            "expected LCOFI to fire when %s overflowed, read %s. Firmware is the likely cause: "
            "sbi_pmu_counter_start should clear OF in the counter's mhpmevent",
-           pmu->counters[sampler.counter].name, pmu->driver->describe_status(pmu).text);
-    interrupt_disconnect(&overflow_interrupt);
+           pmu->counters[sampler.counter].name, sample->status.text);
 }
 
 CASE_WITH(&riscv_driver, CASE_ONCE, firmware, interrupt,

@@ -28,9 +28,12 @@ CASE_FOR(riscv_driver, registers, scounteren, "U-mode reads a counter only if sc
     for_each_bit(counter, pmu->present) {
         const char *name = pmu->counters[counter].name;
         uint64_t bit = riscv_csr_bit(pmu, counter);
-        uint64_t before = riscv_read_csr(pmu, counter);
+        uint64_t before;
         uint64_t value;
 
+        /* Twice: control.sbi_stop_holds reports a stopped counter that changes when it is read. */
+        riscv_read_csr(pmu, counter);
+        before = riscv_read_csr(pmu, counter);
         csr_write(scounteren, ~bit & UINT32_MAX);
         read_in_user_mode(pmu, counter);
         expect(access_faulted(NULL), "expected U-mode's read of %s to trap with scounteren=0x%lx",
@@ -84,17 +87,27 @@ CASE_FOR(riscv_driver, filter, sbi_machine, "SET_MINH keeps firmware's instructi
            counter, CALLS * RETIRED_PER_CALL, CALLS, counted, pmu_describe(pmu, counter).text);
 }
 
-CASE_FOR(riscv_driver, count, ecall, "ECALL raises an exception, so it does not retire")
+/* The promise is about minstret. What an event of a programmable counter counts is left open. */
+CASE_WITH(&riscv_driver, CASE_MAY_ONLY_REPORT, count, ecall,
+          "ECALL raises an exception, so it does not retire")
 {
-    case_rule(ecall_does_not_retire);
-    uint32_t counter = need_filtered_instructions(pmu);
-    int64_t counted = count_calls(pmu, counter);
+    const struct pmu_event *event = need_event(pmu, EVENT_INSTRUCTIONS);
+    uint64_t instret =
+        need_filters(pmu, event->counters) & pmu_counters_of_kind(pmu, COUNTER_FIXED);
+    uint32_t counter = instret ? lowest_bit(instret) : need_filtered_instructions(pmu);
+    int64_t expected = (int64_t)CALLS * RETIRED_PER_CALL;
+    int64_t counted;
 
+    case_rule(ecall_does_not_retire);
+    program_plainly(pmu, counter, event);
+    counted = count_calls(pmu, counter);
     if (counted_firmware(counted))
         case_skip("firmware's instructions are counted too, which filter.sbi_machine reports");
-    expect(counted == (int64_t)CALLS * RETIRED_PER_CALL,
-           "counter %u: expected %u instructions around %u ECALLs, read %ld from %s", counter,
-           CALLS * RETIRED_PER_CALL, CALLS, counted, pmu_describe(pmu, counter).text);
+    case_measure_hundredths((counted - expected) * 100 / CALLS, "instructions", "count.ecall.each");
+    if (instret)
+        expect(counted == expected,
+               "counter %u: expected %ld instructions around %u ECALLs, read %ld from %s", counter,
+               expected, CALLS, counted, pmu_describe(pmu, counter).text);
 }
 
 CASE_FOR(riscv_driver, filter, sbi_virtual,

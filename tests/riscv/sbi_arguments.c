@@ -102,18 +102,35 @@ CASE_WITH(&riscv_driver, CASE_RISKY, registers, sbi_set_wraps,
     expect_invalid_set(pmu, counter, UINT64_MAX, BIT(counter) << 1 | 1);
 }
 
-CASE_FOR(riscv_driver, registers, sbi_set_hole, "so is one with an index that has no counter_info")
+/* The specification does not say whether such an index makes a set invalid. */
+CASE_WITH(&riscv_driver, CASE_ONLY_REPORTS, registers, sbi_set_hole,
+          "whether a set with an index that has no counter_info is refused")
 {
-    case_rule(sbi_refuses_invalid_set);
     uint32_t counter = need_hardware_counter(pmu);
 
     for (uint32_t index = 0; index < MIN(riscv_state(pmu)->counter_count, 64); index++) {
         if (sbi_pmu(COUNTER_GET_INFO, index).error) {
-            expect_invalid_set(pmu, counter, 0, BIT(counter) | BIT(index));
+            struct sbiret result = sbi_pmu(COUNTER_CONFIG_MATCHING, 0, BIT(counter) | BIT(index), 0,
+                                           steady_event_idx(pmu, counter));
+
+            case_measure(result.error != 0, "boolean", "registers.sbi_set_hole.refused");
             return;
         }
     }
     case_skip("every index below the number of counters is valid");
+}
+
+CASE_FOR(riscv_driver, registers, sbi_set_empty, "matching finds no counter in an empty set")
+{
+    uint32_t counter = need_hardware_counter(pmu);
+
+    case_rule(sbi_matches_within_set);
+    expect_no_match(0, steady_event_idx(pmu, counter), "the set is empty");
+    expect_no_match(0, SBI_PMU_HW_CPU_CYCLES, "the set is empty");
+    /* What these two return for it is not specified. */
+    case_measure(sbi_pmu(COUNTER_START, counter, 0, 0).error &&
+                     sbi_pmu(COUNTER_STOP, counter, 0, 0).error,
+                 "boolean", "registers.sbi_set_empty.refused");
 }
 
 CASE_FOR(riscv_driver, registers, sbi_reserved_flags, "each reserved flag is an invalid parameter")

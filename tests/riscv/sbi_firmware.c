@@ -97,7 +97,9 @@ CASE_FOR(riscv_driver, firmware, sbi_start_twice, "starting or stopping one twic
     expect_sbi(SBI_ERR_ALREADY_STOPPED, COUNTER_STOP, counter, 1, 0);
 }
 
-CASE_FOR(riscv_driver, firmware, sbi_shared_event, "two of them on one event keep a count each")
+/* The specification does not say what two counters on one event do. */
+CASE_WITH(&riscv_driver, CASE_ONLY_REPORTS, firmware, sbi_shared_event,
+          "whether two of them on one event keep a count each")
 {
     case_rule(sbi_firmware_counts);
     uint32_t first = need_firmware_counter(pmu);
@@ -113,8 +115,9 @@ CASE_FOR(riscv_driver, firmware, sbi_shared_event, "two of them on one event kee
             .error)
         case_skip("a second counter is refused for the same event");
     cause_firmware_events(EVENTS);
-    expect_counted_from(pmu, first, EVENTS, "beside another counter");
-    expect_counted_from(pmu, second, middle_value(pmu, second) + EVENTS, "beside another counter");
+    case_measure(counter_value(pmu, first) == EVENTS &&
+                     counter_value(pmu, second) == middle_value(pmu, second) + EVENTS,
+                 "boolean", "firmware.sbi_shared_event.separate");
 }
 
 static void expect_unreadable(const struct pmu *pmu, enum sbi_pmu_function function)

@@ -41,3 +41,7 @@ RULE(guest_runs_and_exits,
      LINUX(AMD, "arch/x86/kvm/svm/svm.c, intr_interception()"),
      LINUX(ARM, "arch/arm64/kvm/hyp/nvhe/switch.c, __kvm_vcpu_run()"),
      LINUX(APPLE, "arch/arm64/kvm/hyp/vhe/switch.c, __kvm_vcpu_run()"));
+
+RULE(required_case_runs, "A case that the user requires is not skipped.",
+     "The machine, its firmware or a hypervisor no longer offers the feature.",
+     SPEC(ANY, "the option require="));

@@ -93,3 +93,10 @@ RULE(siblings_alike, "CPUs of one type offer the same PMU.",
      LINUX(X86, "arch/x86/events/core.c, init_hw_perf_events()"),
      LINUX(ARM, "drivers/perf/arm_pmuv3.c, armv8pmu_probe_pmu()"), APPLE_DRIVER("m1_pmu_init()"),
      LINUX(RISCV, "drivers/perf/riscv_pmu_sbi.c, pmu_sbi_device_probe()"));
+
+RULE(enumeration_agrees,
+     "The identification registers agree with each other, and the registers that they offer exist.",
+     "A hypervisor passes on some of its host's fields and makes up the others.",
+     LINUX(INTEL, "arch/x86/events/intel/core.c, intel_pmu_init() and update_pmu_cap()"),
+     LINUX(AMD, "arch/x86/events/amd/core.c, amd_core_pmu_init(), and uncore.c"),
+     LINUX(ARM, "arch/arm64/kvm/pmu-emul.c, compute_pmceid1()"));

@@ -1,8 +1,13 @@
 #include "tests/runner/run.h"
 
 #include "arch/fault.h"
+#include "lib/random.h"
+#include "lib/string.h"
 #include "tests/runner/selection.h"
 #include "tests/support/user_events.h"
+
+#define SUITES_AT_MOST 64
+#define JOBS_AT_MOST 256
 
 static bool plan_is_published;
 
@@ -12,76 +17,155 @@ static void open_plan(uint32_t suite_count)
     plan_is_published = true;
 }
 
-/* A nested block: one suite's cases for one CPU, those for the whole machine, or both. */
+/*
+ * A nested block: one suite's cases for one CPU, those for the whole machine, or both. With no
+ * suite, it holds a CPU's cases that firmware may never return from.
+ */
 struct block {
     const struct suite *suite;
     struct tested_cpu *cpu;
     bool for_machine;
 };
 
-/* The CPU that runs the case, or NULL when it is not in the block. */
-static struct tested_cpu *cpu_for_case(const struct block *block, const struct test_case *test)
-{
-    struct tested_cpu *cpu = block->cpu;
+struct job {
+    const struct test_case *test;
+    struct tested_cpu *cpu;
+};
 
-    if (test->flags & CASE_ONCE)
-        cpu = block->for_machine ? tested_cpus : NULL;
-    return cpu && case_is_chosen(block->suite, test, cpu) ? cpu : NULL;
+static uint64_t order_random;
+
+static void shuffle(void *items, uint32_t count, size_t size)
+{
+    uint8_t *bytes = items;
+
+    for (; settings.order != OPTION_UNSET && count > 1; count--) {
+        uint8_t *last = bytes + (count - 1) * size;
+        uint8_t *other = bytes + random_next(&order_random) % count * size;
+
+        for (size_t at = 0; at < size; at++) {
+            uint8_t byte = last[at];
+
+            last[at] = other[at];
+            other[at] = byte;
+        }
+    }
 }
 
-static uint32_t count_cases(const struct block *block)
+static uint32_t add_jobs(const struct block *block, const struct suite *suite, struct job *jobs,
+                         uint32_t count)
 {
-    uint32_t count = 0;
+    for (const struct test_case *const *at = test_cases_start; at < test_cases_end; at++) {
+        const struct test_case *test = *at;
+        struct tested_cpu *cpu = block->cpu;
+        bool runs_last;
 
-    for (const struct test_case *const *test = test_cases_start; test < test_cases_end; test++)
-        count += cpu_for_case(block, *test) != NULL;
+        if (test->flags & CASE_ONCE)
+            cpu = block->for_machine ? tested_cpus : NULL;
+        if (!cpu || !case_is_chosen(suite, test, cpu))
+            continue;
+        runs_last = cpu->pmu.firmware_may_trap && !(test->flags & CASE_ONCE) &&
+                    (suite->needs_firmware || test->flags & CASE_NEEDS_FIRMWARE);
+        if (runs_last != !block->suite)
+            continue;
+        if (count == JOBS_AT_MOST)
+            run_refuse("the suite %s has more than %u cases", suite->name, JOBS_AT_MOST);
+        else
+            jobs[count++] = (struct job){test, cpu};
+    }
     return count;
 }
 
-static void run_block(const struct block *block)
-{
-    uint32_t planned = count_cases(block);
-    uint32_t seen[VERDICT_COUNT] = {0};
-    struct phrase name = phrase("%s%s", block->cpu ? block->cpu->prefix : "", block->suite->name);
-
-    publish(RESULT_SUITE_BEGIN, .name = name.text, .value = planned);
-    for (const struct test_case *const *test = test_cases_start; test < test_cases_end; test++) {
-        struct tested_cpu *cpu = cpu_for_case(block, *test);
-
-        if (cpu)
-            seen[case_run(*test, cpu)]++;
-    }
-    publish(RESULT_SUITE_END, .name = name.text,
-            .verdict = seen[VERDICT_FAIL] || seen[VERDICT_ERROR] ? VERDICT_FAIL
-                       : seen[VERDICT_SKIP] == planned           ? VERDICT_SKIP
-                                                                 : VERDICT_PASS);
-}
-
-static uint32_t visit_block(const struct block *block, void (*visit)(const struct block *))
-{
-    if (!count_cases(block))
-        return 0;
-    if (visit)
-        visit(block);
-    return 1;
-}
-
-/* Counts the blocks that have a case. Without prefixes a suite is one block, to have one name. */
-static uint32_t visit_blocks(void (*visit)(const struct block *))
+static uint32_t list_jobs(const struct block *block, struct job jobs[JOBS_AT_MOST])
 {
     uint32_t count = 0;
 
+    if (block->suite)
+        return add_jobs(block, block->suite, jobs, 0);
+    /* Firmware's own cases go first, so that a hang is in a case with its name. */
+    for (uint32_t others = 0; others <= 1; others++) {
+        for_each_suite(suite) {
+            if ((strcmp(suite.name, "firmware") != 0) == others)
+                count = add_jobs(block, &suite, jobs, count);
+        }
+    }
+    return count;
+}
+
+static void run_block(const struct block *block, struct job *jobs, uint32_t count)
+{
+    uint32_t seen[VERDICT_COUNT] = {0};
+    struct phrase name = phrase("%s%s", block->cpu ? block->cpu->prefix : "",
+                                block->suite ? block->suite->name : "last");
+
+    if (!block->suite) {
+        run_note("the cases from here on use registers that firmware has to open. If the log ends "
+                 "in one of them, firmware took the access and never returned");
+        block->cpu->pmu.firmware_tried = true;
+    }
+    shuffle(jobs, count, sizeof(*jobs));
+    publish(RESULT_SUITE_BEGIN, .name = name.text, .value = count);
+    for (uint32_t at = 0; at < count; at++)
+        seen[case_run(jobs[at].test, jobs[at].cpu)]++;
+    publish(RESULT_SUITE_END, .name = name.text,
+            .verdict = seen[VERDICT_FAIL] || seen[VERDICT_ERROR] ? VERDICT_FAIL
+                       : seen[VERDICT_SKIP] == count             ? VERDICT_SKIP
+                                                                 : VERDICT_PASS);
+}
+
+static uint32_t visit_block(const struct block *block, bool run)
+{
+    static struct job jobs[JOBS_AT_MOST];
+    uint32_t count = list_jobs(block, jobs);
+
+    if (count && run)
+        run_block(block, jobs, count);
+    return count > 0;
+}
+
+/* Counts the blocks that have a case. Without prefixes a suite is one block, to have one name. */
+static uint32_t visit_blocks(bool run)
+{
+    static struct suite suites[SUITES_AT_MOST];
+    uint32_t suite_count = 0;
+    uint32_t count = 0;
+
     for_each_suite(suite) {
+        if (suite_count == SUITES_AT_MOST)
+            run_refuse("there are more than %u suites", SUITES_AT_MOST);
+        else
+            suites[suite_count++] = suite;
+    }
+    order_random = settings.order;
+    shuffle(suites, suite_count, sizeof(*suites));
+    for (const struct suite *suite = suites; suite < suites + suite_count; suite++) {
         bool machine_left = true;
 
         for_each_cpu_under_test(cpu) {
             machine_left = cpu->prefix[0];
-            count += visit_block(&(struct block){&suite, cpu, !machine_left}, visit);
+            count += visit_block(&(struct block){suite, cpu, !machine_left}, run);
         }
         if (machine_left)
-            count += visit_block(&(struct block){&suite, NULL, true}, visit);
+            count += visit_block(&(struct block){suite, NULL, true}, run);
+    }
+    for_each_cpu_under_test(cpu) {
+        if (cpu->pmu.firmware_may_trap)
+            count += visit_block(&(struct block){NULL, cpu, false}, run);
     }
     return count;
+}
+
+/* A required case that is not even chosen would otherwise go unnoticed. */
+static void check_required(const char *glob)
+{
+    for_each_suite(suite) {
+        for (const struct test_case *const *at = test_cases_start; at < test_cases_end; at++) {
+            for_each_cpu_under_test(cpu) {
+                if (case_is_chosen(&suite, *at, cpu) && case_matches(glob, cpu, *at))
+                    return;
+            }
+        }
+    }
+    run_refuse("require=%.80s matches no case that is to run on this machine", glob);
 }
 
 static void check_period(const struct pmu *pmu)
@@ -111,6 +195,8 @@ static void check_options(void)
         user_events_enrol(&cpu->pmu);
     }
     user_events_check();
+    for (uint32_t at = 0; at < settings.require.count; at++)
+        check_required(settings.require.items[at]);
     for_each_suite(suite) {
         if (suite.check_options)
             suite.check_options();
@@ -124,7 +210,7 @@ static void run_all(void *describe_platform)
     cpus_discover();
     if (usable_cpu_from(tested_cpus)) {
         check_options();
-        block_count = run_totals.refused ? 0 : visit_blocks(NULL);
+        block_count = run_totals.refused ? 0 : visit_blocks(false);
     }
     open_plan(block_count);
     run_platform("cpu", "%s", cpu_identity().text);
@@ -132,7 +218,7 @@ static void run_all(void *describe_platform)
     ((void (*)(void))describe_platform)();
     cpus_describe();
     if (block_count)
-        visit_blocks(run_block);
+        visit_blocks(true);
     cpus_restore();
 }
 

@@ -179,12 +179,10 @@ CASE(control, freeze, "freeze on overflow stops every general counter until it i
 {
     uint64_t counters = need_counters(pmu, COUNTER_GENERAL);
     uint32_t first = first_of(counters);
-    const char *refusal = pmu->driver->freeze_on_overflow(pmu);
     struct gate gate;
 
     case_rule(freeze_stops_counters);
-    if (refusal)
-        case_skip("%s", refusal);
+    need_freeze(pmu);
     listener_open(pmu, ROUTE_IRQ);
     program_all(pmu);
     program_interrupting(pmu, first);

@@ -111,3 +111,47 @@ CASE(count, carry, "a count carries into bits 31, 32 and the top one, and that i
         }
     }
 }
+
+static void count_from(struct pmu *pmu, uint32_t counter, const struct pmu_event *event,
+                       uint64_t start)
+{
+    struct work work = work_at(cpu_level(), workload_plain.run, CARRY_ITERATIONS);
+    uint64_t least = events_in(event, &workload_plain, CARRY_ITERATIONS);
+    struct counts counts;
+
+    pmu_write(pmu, counter, start);
+    count_window(pmu, BIT(counter), &work, &counts);
+    expect((uint64_t)counts.of[counter] - least < FAR_PERIOD,
+           "counter %u: expected at least %lu %s when started at 0x%lx, read %ld from %s", counter,
+           least, event->name, start, counts.of[counter], pmu_describe(pmu, counter).text);
+    pmu_acknowledge(pmu, BIT(counter));
+}
+
+/* A hypervisor turns the value into a period, and these give periods of 1, 2 and the longest. */
+CASE(count, edge_values, "a counter counts on from -1, -2, 0, 1 and each side of bits 31 and 32")
+{
+    static const uint64_t starts[] = {UINT64_MAX, UINT64_MAX - 1, 0,          1,
+                                      INT32_MAX,  BIT(31),        UINT32_MAX, BIT(32)};
+    struct work work = work_at(cpu_level(), workload_plain.run, CARRY_ITERATIONS);
+    bool counted = false;
+
+    case_rule(counts_past_overflow);
+    for (uint32_t meaning = EVENT_INSTRUCTIONS; meaning <= EVENT_BRANCHES; meaning++) {
+        const struct pmu_event *event = &pmu->events[meaning];
+        uint64_t least = events_in(event, &workload_plain, CARRY_ITERATIONS);
+
+        for_each_bit(counter, event->counters) {
+            pmu_reset(pmu);
+            program_plainly(pmu, counter, event);
+            if (count_on(pmu, counter, &work, least) < (int64_t)least)
+                continue;
+            counted = true;
+            for (size_t at = 0; at < ARRAY_SIZE(starts); at++) {
+                if (takes_any_value(pmu, counter) || (uint64_t)(int32_t)starts[at] == starts[at])
+                    count_from(pmu, counter, event, starts[at] & pmu->counters[counter].mask);
+            }
+        }
+    }
+    if (!counted)
+        case_skip("no counter counts instructions or branches");
+}

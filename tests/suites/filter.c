@@ -122,7 +122,8 @@ CASE(filter, general, "general counters obey every combination of privilege filt
     check_filters(pmu, COUNTER_GENERAL);
 }
 
-CASE(filter, fixed, "fixed counters obey every combination of privilege filters")
+CASE_WITH(NULL, CASE_NEEDS_FIRMWARE, filter, fixed,
+          "fixed counters obey every combination of privilege filters")
 {
     case_rule(level_filter);
     check_filters(pmu, COUNTER_FIXED);

@@ -22,7 +22,7 @@ CASE_WITH(NULL, CASE_ONCE | CASE_NEEDS_NO_COUNTS, firmware, running,
     case_on_every_cpu(check_running, NULL);
 }
 
-CASE_WITH(NULL, CASE_NEEDS_NO_COUNTS | CASE_ONLY_REPORTS, firmware, records,
+CASE_WITH(NULL, CASE_NEEDS_NO_COUNTS | CASE_ONLY_REPORTS | CASE_NEEDS_FIRMWARE, firmware, records,
           "how many branch records firmware left behind")
 {
     static struct recorder recorder;

@@ -286,7 +286,8 @@ static bool is_guest_address(uint64_t address)
 }
 
 /* The guest runs the plain loop and the host another, so every address tells its side. */
-CASE(guest, branch_records, "a guest's branch records hold none of the host's addresses")
+CASE_WITH(NULL, CASE_NEEDS_FIRMWARE, guest, branch_records,
+          "a guest's branch records hold none of the host's addresses")
 {
     struct work visit = work_in_guest(LEVEL_KERNEL, workload_plain.run, 2);
     static struct branch_stack stack;

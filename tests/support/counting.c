@@ -142,11 +142,11 @@ void fail_unless_erratum(const char *erratum, const char *pattern, ...)
 const char *miscount_erratum(const struct pmu *pmu, uint32_t counter, const struct pmu_event *event,
                              uint64_t expected, int64_t counted)
 {
-    if (!event_is_exact(event) || pmu->workaround_applied & BIT(counter) ||
-        counted <= (int64_t)expected || counted >= 2 * (int64_t)expected)
+    struct overcount overcount = {expected, (uint64_t)counted - expected, .every_run = true};
+
+    if (!event_is_exact(event) || pmu->workaround_applied & BIT(counter))
         return NULL;
-    return pmu_erratum(pmu, event->meaning == EVENT_BRANCHES ? SYMPTOM_EXTRA_BRANCHES
-                                                             : SYMPTOM_EXTRA_INSTRUCTIONS);
+    return pmu_overcount_erratum(pmu, overcount_symptom(event), &overcount);
 }
 
 uint64_t program_all(struct pmu *pmu)

@@ -70,7 +70,12 @@ int64_t count_on(struct pmu *pmu, uint32_t counter, const struct work *work, uin
                  : (fail_unless_erratum(erratum, __VA_ARGS__), false))
 void fail_unless_erratum(const char *erratum, const char *pattern, ...) PRINTF_LIKE(2);
 
-/* The erratum that explains a wrong count, or NULL. None explains a low or a doubled one. */
+static inline uint32_t overcount_symptom(const struct pmu_event *event)
+{
+    return event->meaning == EVENT_BRANCHES ? SYMPTOM_EXTRA_BRANCHES : SYMPTOM_EXTRA_INSTRUCTIONS;
+}
+
+/* The erratum that explains a count which was wrong in every attempt, or NULL. */
 const char *miscount_erratum(const struct pmu *pmu, uint32_t counter, const struct pmu_event *event,
                              uint64_t expected, int64_t counted);
 

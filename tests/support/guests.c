@@ -17,6 +17,8 @@ void need_guest(void)
 
     case_defer(close_guest, NULL);
     obstacle = guest_open(end_in_error);
+    if (obstacle && case_pmu()->features & PMU_SIDE_FILTER)
+        case_untested("guest-filter", "%s", obstacle);
     if (obstacle)
         case_skip("%s", obstacle);
 }

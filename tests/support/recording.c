@@ -35,6 +35,8 @@ struct recorder *need_recorder(struct pmu *pmu, uint32_t features)
         fail_rule(recorder_works, "expected a working branch recorder: %s", recorder->description);
         case_end();
     }
+    if (recorder->withheld)
+        case_untested("branch-records", "%s", recorder->description);
     if (!recorder->driver)
         case_skip("no branch recorder: %s", recorder->description);
     for_each_bit(missing, features & ~recorder->features)

@@ -9,10 +9,32 @@
 /* More than any disturbance adds to a count of instructions. */
 #define IMPOSSIBLE_EVENTS BIT(30)
 
+static void skip_without_route(enum route route)
+{
+    const char *obstacle = overflow_interrupt.unavailable(route);
+
+    if (overflow_interrupt.unavailable(ROUTE_IRQ) && case_pmu()->present & ~case_pmu()->no_overflow)
+        case_untested("overflow-interrupt", "%s", overflow_interrupt.unavailable(ROUTE_IRQ));
+    case_skip("%s", obstacle);
+}
+
+void need_freeze(struct pmu *pmu)
+{
+    const char *refusal = pmu->driver->freeze_on_overflow(pmu);
+
+    if (refusal && !(pmu->features & PMU_FREEZES))
+        case_skip("%s", refusal);
+    if (refusal) {
+        fail_rule(freeze_stops_counters, "expected freeze on overflow, which %s promises, but %s",
+                  pmu->description, refusal);
+        case_end();
+    }
+}
+
 void need_route(enum route route)
 {
     if (overflow_interrupt.unavailable(route))
-        case_skip("%s", overflow_interrupt.unavailable(route));
+        skip_without_route(route);
 }
 
 static void note_status(struct sampler *sampler)

@@ -71,6 +71,9 @@ static inline enum level highest_level_in(uint32_t levels)
 /* Skips the case when the route does not exist. */
 void need_route(enum route route);
 
+/* Turns freeze on overflow on. Skips where nothing promises it, and fails where it is refused. */
+void need_freeze(struct pmu *pmu);
+
 /*
  * Programs the counter, calibrates, and connects the interrupt for about that many samples.
  * False when the workload causes the event too rarely to overflow in reasonable time.

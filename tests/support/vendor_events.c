@@ -26,11 +26,13 @@ bool expect_exercise(struct pmu *pmu, uint32_t counter, const struct exercise *e
     int64_t counted = exercise_count(pmu, counter, exercise, work, levels);
     int64_t least = exercise->least * (int64_t)work->argument;
     int64_t most = exercise->most * (int64_t)work->argument;
+    struct overcount overcount = {(uint64_t)most, (uint64_t)(counted - most),
+                                  exercise->exits * work->argument, true};
 
-    return expect_unless_erratum(
-        counted > most && counted < 2 * most ? pmu_erratum(pmu, exercise->symptoms) : NULL,
-        counted >= least && counted <= most,
-        "counter %u: expected %ld%s %s in a loop of %s, read %ld from %s", counter, least,
-        least == most ? "" : phrase(" to %ld", most).text, exercise->event_name, loop, counted,
-        pmu_describe(pmu, counter).text);
+    return expect_unless_erratum(pmu_overcount_erratum(pmu, exercise->symptoms, &overcount),
+                                 counted >= least && counted <= most,
+                                 "counter %u: expected %ld%s %s in a loop of %s, read %ld from %s",
+                                 counter, least, least == most ? "" : phrase(" to %ld", most).text,
+                                 exercise->event_name, loop, counted,
+                                 pmu_describe(pmu, counter).text);
 }

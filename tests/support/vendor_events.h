@@ -7,8 +7,8 @@ struct exercise {
     const char *event_name;
     uint64_t config;
     uint32_t least, most; /* per iteration; they differ where the architecture leaves a choice */
-    /* Errata for which a count of less than twice `most` is known. */
-    uint32_t symptoms;
+    uint32_t symptoms;    /* of the errata that can add to it */
+    uint32_t exits;       /* per iteration: instructions that a hypervisor emulates */
 };
 
 /* What a counter adds per `work`, repeated for longer while that is not as expected. */

@@ -22,7 +22,9 @@ static void count_generic(struct pmu *pmu, enum event_meaning meaning, uint32_t 
                           uint32_t symptoms, const struct work *work, const char *loop)
 {
     const struct pmu_event *event = need_event(pmu, meaning);
-    struct exercise exercise = {event->name, event->config, per_iteration, per_iteration, symptoms};
+    struct exercise exercise = {event->name,   event->config,
+                                per_iteration, per_iteration,
+                                symptoms,      work->entry == loop_of_exits ? EXIT_LOOP_EXITS : 0};
 
     for_each_bit(counter, event->counters)
         expect_exercise(pmu, counter, &exercise, work, ALL_LEVELS, loop);

@@ -1,12 +1,7 @@
 /* What PC firmware does to counters: claiming them, and interrupting them with SMIs. */
 #include "arch/fault.h"
-#include "pmu/amd/amd.h"
 #include "pmu/intel/intel.h"
 #include "tests/support/counting.h"
-
-#define MSR_SMI_COUNT 0x34
-#define AMD_SMIS_RECEIVED 0x2b
-#define AMD_FAMILY_ZEN 0x17
 
 #define WATCH_MICROSECONDS 100000
 #define WINDOW_ITERATIONS 2000
@@ -63,18 +58,16 @@ struct smi_watch {
 
 static void find_smi_count(struct smi_watch *watch)
 {
-    static const struct pmu_event received = {
-        .name = "SMIs", .meaning = EVENT_OTHER, .config = AMD_SMIS_RECEIVED};
-    uint64_t others = watch->pmu->present & ~watch->gated;
+    struct pmu *pmu = watch->pmu;
+    uint64_t others = pmu->intrusions.counters & ~watch->gated;
+    uint64_t since_reset;
 
-    if (watch->pmu->driver == &intel_driver) {
-        uint64_t since_reset = (uint32_t)msr_read(MSR_SMI_COUNT);
-
-        if (access_faulted(NULL))
+    if (pmu->driver->read_smi_count) {
+        if (!pmu->driver->read_smi_count(pmu, &since_reset))
             case_skip("MSR_SMI_COUNT faults");
         case_measure((int64_t)since_reset, "SMIs", "firmware.smi.since_reset");
-    } else if (x86_model().family >= AMD_FAMILY_ZEN && others) {
-        program_plainly(watch->pmu, lowest_bit(others), &received);
+    } else if (others) {
+        program_plainly(pmu, lowest_bit(others), &pmu->intrusions);
         watch->gated |= BIT(lowest_bit(others));
     } else {
         case_skip("this CPU has no count of SMIs");

@@ -1,68 +1,53 @@
 #include "tests/x86/msr_checks.h"
 
 #include "arch/fault.h"
-#include "lib/string.h"
-#include "pmu/amd/amd.h"
+#include "pmu/events/branch_kinds.h"
 
 #define TRIAL_ITERATIONS 50
 #define TAKEN (BRANCH_LOOP_BRANCHES - BRANCH_LOOP_NOT_TAKEN)
-#define EXACTLY(name, config, count)                                                               \
-    {                                                                                              \
-        name, config, count, count, SYMPTOM_EXTRA_BRANCHES                                         \
-    }
-
-static const struct branch_events intel_core_events = {
-    EXACTLY("conditional branches", 0x01c4, BRANCH_LOOP_CONDITIONAL),
-    {EXACTLY("near calls", 0x02c4, BRANCH_LOOP_CALLS),
-     EXACTLY("near returns", 0x08c4, BRANCH_LOOP_CALLS),
-     EXACTLY("branches not taken", 0x10c4, BRANCH_LOOP_NOT_TAKEN),
-     EXACTLY("taken branches", 0x20c4, TAKEN)}};
-
-static const struct branch_events intel_atom_events = {
-    EXACTLY("conditional branches", 0x7ec4, BRANCH_LOOP_CONDITIONAL),
-    {EXACTLY("near calls", 0xf9c4, BRANCH_LOOP_CALLS),
-     EXACTLY("near returns", 0xf7c4, BRANCH_LOOP_CALLS),
-     EXACTLY("taken conditional branches", 0xfec4,
-             BRANCH_LOOP_CONDITIONAL - BRANCH_LOOP_NOT_TAKEN)}};
-
-static const struct branch_events zen_events = {
-    EXACTLY("conditional branches", 0xd1, BRANCH_LOOP_CONDITIONAL),
-    {EXACTLY("near returns", 0xc8, BRANCH_LOOP_CALLS), EXACTLY("taken branches", 0xc4, TAKEN)}};
-
-/* Sandy Bridge to Granite Rapids and Meteor Lake, and Silvermont to Clearwater Forest. */
-static const uint8_t core_models[] = {0x2a, 0x2d, 0x3a, 0x3e, 0x3c, 0x3f, 0x45, 0x46, 0x3d, 0x47,
-                                      0x4f, 0x56, 0x4e, 0x5e, 0x55, 0x8e, 0x9e, 0xa5, 0xa6, 0x7d,
-                                      0x7e, 0x6a, 0x6c, 0x8c, 0x8d, 0xa7, 0x8f, 0xcf, 0xad, 0xae,
-                                      0x97, 0x9a, 0xb7, 0xba, 0xbf, 0xaa, 0xac, 0xb5};
-static const uint8_t atom_models[] = {0x37, 0x4a, 0x4c, 0x4d, 0x5a, 0x5c, 0x5f, 0x7a,
-                                      0x86, 0x96, 0x9c, 0xbe, 0xaf, 0xb6, 0xdd};
-
-static bool is_intel_model(const uint8_t *models, size_t count)
-{
-    struct x86_model cpu = x86_model();
-
-    for (size_t at = 0; at < count; at++) {
-        if (models[at] == cpu.model)
-            return cpu.family == 6 && !strcmp(cpu.vendor, "GenuineIntel");
-    }
-    return false;
-}
+#define TAKEN_CONDITIONAL (BRANCH_LOOP_CONDITIONAL - BRANCH_LOOP_NOT_TAKEN)
+#define UMASK_NOT_TAKEN 0x1000
+#define CPUID_23_EBX_UMASK2 BIT(0)
 
 struct branch_events need_branch_events(struct pmu *pmu, uint32_t counter)
 {
+    static const struct {
+        const char *name;
+        uint32_t count;
+    } in_loop[BRANCH_KINDS] = {
+        [KIND_CONDITIONAL] = {"conditional branches", BRANCH_LOOP_CONDITIONAL},
+        [KIND_CONDITIONAL_TAKEN] = {"taken conditional branches", TAKEN_CONDITIONAL},
+        [KIND_NOT_TAKEN] = {"branches not taken", BRANCH_LOOP_NOT_TAKEN},
+        [KIND_CALL] = {"near calls", BRANCH_LOOP_CALLS},
+        [KIND_RETURN] = {"near returns", BRANCH_LOOP_CALLS},
+        [KIND_TAKEN] = {"taken branches", TAKEN},
+    };
     struct work work = work_at(cpu_level(), loop_of_branches, TRIAL_ITERATIONS);
-    struct branch_events events = intel_core_events;
+    struct x86_model cpu = x86_model();
+    const struct branch_kinds *kinds =
+        branch_kinds_for(cpu.vendor, cpu.family, cpu.model, pmu->model.hybrid_id);
+    struct branch_events events = {0};
+    struct exercise *next = events.others;
 
-    if (x86_is_amd() && x86_model().family >= AMD_FAMILY_ZEN)
-        return zen_events;
-    if (!strcmp(pmu->name, "cpu_atom") || is_intel_model(atom_models, ARRAY_SIZE(atom_models)))
-        return intel_atom_events;
-    if (!is_intel_model(core_models, ARRAY_SIZE(core_models)))
+    if (!kinds)
         case_skip("the events for kinds of branch are not known for %s", cpu_identity().text);
+    if (kinds->config[KIND_CONDITIONAL] >> 40 && !(cpuid(0x23, 0).ebx & CPUID_23_EBX_UMASK2))
+        case_skip("this core's conditional branches need a second unit mask, which CPUID hides");
+    for (uint32_t kind = 0; kind < BRANCH_KINDS; kind++) {
+        struct exercise exercise = {in_loop[kind].name,     kinds->config[kind],
+                                    in_loop[kind].count,    in_loop[kind].count,
+                                    SYMPTOM_EXTRA_BRANCHES, 0};
+
+        if (kind == KIND_CONDITIONAL)
+            events.conditional = exercise;
+        else if (exercise.config)
+            *next++ = exercise;
+    }
     /* From Ice Lake, unit mask 1 is only the taken ones. A guest's model may not be its host's. */
-    if (exercise_count(pmu, counter, &events.conditional, &work, ALL_LEVELS) ==
-        (int64_t)(BRANCH_LOOP_CONDITIONAL - BRANCH_LOOP_NOT_TAKEN) * TRIAL_ITERATIONS)
-        events.conditional.config = 0x11c4;
+    if (events.conditional.config == 0x01c4 && x86_is_guest() &&
+        exercise_count(pmu, counter, &events.conditional, &work, ALL_LEVELS) ==
+            (int64_t)TAKEN_CONDITIONAL * TRIAL_ITERATIONS)
+        events.conditional.config |= UMASK_NOT_TAKEN;
     return events;
 }
 

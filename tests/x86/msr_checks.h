@@ -22,12 +22,13 @@ void loop_of_exits(uint64_t iterations);
 enum {
     EXIT_LOOP_INSTRUCTIONS = 22,
     EXIT_LOOP_BRANCHES = 8,
+    EXIT_LOOP_EXITS = 3,
 };
 
 /* This core's events for kinds of branch in loop_of_branches(), which CPUID does not list. */
 struct branch_events {
     struct exercise conditional;
-    struct exercise others[4]; /* up to the first without a name */
+    struct exercise others[5]; /* up to the first without a name */
 };
 
 /* Skips the case on a core whose codes are not known here. */

@@ -71,6 +71,24 @@ default_profile() {
     echo "$usual"
 }
 
+# What the user gave comes later, and so prevails.
+bring_what_defects_need() {
+    local argument needs need
+    for argument in "${model_arguments[@]}"; do
+        [[ $argument == defect=* ]] || continue
+        read -ra needs < <("$model_info" needs "${argument#defect=}") || continue
+        ((${#needs[@]} == 0)) || say "${argument#defect=} shows only with ${needs[*]#+}"
+        for need in "${needs[@]}"; do
+            case $need in
+            --smp=*) : "${smp:=${need#*=}}" ;;
+            --*) ;; # the default already
+            +*) image_options=("${need#+}" "${image_options[@]}") ;;
+            *) model_arguments=("$need" "${model_arguments[@]}") ;;
+            esac
+        done
+    done
+}
+
 use_model() {
     local implied
     [[ $arch != riscv64 ]] || die "the model has no RISC-V PMU; use --pmu qemu"
@@ -79,6 +97,7 @@ use_model() {
     implied=$(profile_arch "$profile")
     [[ -n $implied ]] || die "unknown PMU '$profile'; --list-pmus lists them"
     [[ ${arch:=$implied} == "$implied" ]] || die "$profile is a PMU for $implied, not for $arch"
+    bring_what_defects_need
     "$model_info" check "profile=$profile" "${model_arguments[@]}" || exit "$STATUS_USAGE"
 }
 

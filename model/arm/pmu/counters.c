@@ -17,6 +17,8 @@ MODEL_DEFECT(last_starved, "arm-counters-not-all-at-once", PMUV3_PROFILES,
              "The last event counter stops while all the others run");
 MODEL_DEFECT(overcount, "arm-instructions-overcount", ARM_PROFILES,
              "One instruction in 1000 counts twice");
+MODEL_DEFECT(rare_overcount, "arm-rare-overcount", ARM_PROFILES,
+             "One instruction in 20000 counts twice");
 MODEL_DEFECT(undercount, "arm-branches-undercount", ARM_PROFILES,
              "Calls and returns are missing from every branch event");
 MODEL_DEFECT(early_overflow, "arm-overflow-early", PMUV3_PROFILES,
@@ -67,6 +69,8 @@ static void complete_tally(struct arm_cpu *cpu)
     cpu->cycles += count[OCC_CYCLE];
     if (overcount.active)
         count[OCC_INSTRUCTION] += (uint32_t)(cpu->retired / 1000 - retired_before / 1000);
+    if (rare_overcount.active)
+        count[OCC_INSTRUCTION] += (uint32_t)(cpu->retired / 20000 - retired_before / 20000);
     if (undercount.active)
         count[OCC_DIRECT_CALL] = count[OCC_INDIRECT_CALL] = count[OCC_RETURN] = 0;
 }
@@ -103,7 +107,7 @@ static uint64_t safe_instructions(const struct counter *counter)
         room = room * DIVIDER + DIVIDER - 1 - counter->undivided;
     if (model_config.noise)
         bursty |= OCC(CYCLE);
-    if (overcount.active)
+    if (overcount.active || rare_overcount.active)
         bursty |= OCC(INSTRUCTION);
     return (counter->occurrences & bursty ? room / MOST_PER_INSTRUCTION : room) + 1;
 }

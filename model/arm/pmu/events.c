@@ -8,6 +8,7 @@
 #define COMMON_EVENTS 0x40
 #define APPLE_EVENTS 0x100
 #define EVENT_LD_RETIRED 0x06
+#define EVENT_STALL_SLOT_FRONTEND 0x3e
 #define EVENT_BRB_FILTRATE 0x811f
 
 #define GENERIC EVENTS_GENERIC
@@ -22,6 +23,8 @@ MODEL_DEFECT(taken_only, "arm-br-retired-taken-only", PMUV3_PROFILES,
 MODEL_DEFECT(no_pmceid, "arm-pmceid-zero", PMUV3_PROFILES, "PMCEID0_EL0 and PMCEID1_EL0 read 0");
 MODEL_DEFECT(short_selector, "arm-event-high-bits", PMUV3_PROFILES,
              "Only bits 5:0 of PMEVTYPER<n>_EL0.evtCount select the event");
+MODEL_DEFECT(slots_alone, "kvmarm-stall-slot-frontend", "arm-brbe",
+             "PMCEID1_EL0 offers STALL_SLOT_FRONTEND, with no STALL_SLOT and no PMMIR_EL1.SLOTS");
 
 static const struct event {
     uint16_t code;
@@ -163,7 +166,7 @@ uint32_t events_pmuv3_occurrences(const struct arm_cpu *cpu, unsigned selector)
 
 uint64_t events_pmceid(const struct arm_cpu *cpu, unsigned half)
 {
-    uint64_t implemented = 0;
+    uint64_t implemented = slots_alone.active && half ? BIT64(EVENT_STALL_SLOT_FRONTEND - 32) : 0;
 
     for (unsigned bit = 0; bit < 32 && !no_pmceid.active; bit++) {
         if (find_event(cpu, half * 32 + bit))

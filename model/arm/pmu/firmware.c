@@ -10,10 +10,10 @@
 /* From the SMC until firmware has set PMCR_EL0.DP, and from restoring it until the ERET. */
 #define CYCLES_AROUND_DP 100
 
-MODEL_DEFECT(clh_gsiv, "clh-madt-gsiv-zero", PMUV3_PROFILES,
-             "The MADT gives 0 as every CPU's performance interrupt");
-MODEL_DEFECT(openvmm_gsiv, "openvmm-madt-gsiv", PMUV3_PROFILES,
-             "The MADT leaves the performance interrupt unset; it should be 0x17");
+MODEL_DEFECT_WITH(clh_gsiv, "clh-madt-gsiv-zero", PMUV3_PROFILES, "--firmware=edk2",
+                  "The MADT gives 0 as every CPU's performance interrupt");
+MODEL_DEFECT_WITH(openvmm_gsiv, "openvmm-madt-gsiv", PMUV3_PROFILES, "--firmware=edk2",
+                  "The MADT leaves the performance interrupt unset; it should be 0x17");
 MODEL_DEFECT(wired_to_spi, "rpi4-gsiv-wrong", PMUV3_PROFILES,
              "Firmware names PPI 23, but each overflow is wired to an SPI");
 MODEL_DEFECT(cluster1_irq, "tfa-fvp-cluster1-irq", "arm-biglittle",

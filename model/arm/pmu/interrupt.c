@@ -3,6 +3,7 @@
 #include "model/arm/cpu/gic.h"
 #include "model/arm/pmu/counters.h"
 #include "model/arm/pmu/firmware.h"
+#include "model/arm/pmu/noise.h"
 #include "model/core/config.h"
 #include "model/core/delivery_log.h"
 
@@ -142,6 +143,7 @@ void interrupt_taken(struct arm_cpu *cpu, uint64_t pc)
     if (!state->asserted || !state->unlogged)
         return;
     state->unlogged = false;
+    noise_lose_last_instruction(cpu);
     delivery_log_write(&(struct delivery){
         .cpu = cpu->index,
         .counter = state->counter,

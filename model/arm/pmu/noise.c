@@ -86,8 +86,12 @@ static void add_erratum_counts(struct arm_cpu *cpu, uint64_t branches_per_count)
 static void add_hypervisor_work(struct arm_cpu *cpu)
 {
     uint32_t *count = cpu->tally.count;
-    uint32_t instructions = (uint32_t)random_between(&cpu->noise.random, 20, 400);
+    /* Apple's PMU has no event for exceptions, so there only what leaves and enters is counted. */
+    bool is_seen = !arm_features.pmu->uses_fiq;
+    uint32_t instructions =
+        (uint32_t)random_between(&cpu->noise.random, is_seen ? 20 : 1, is_seen ? 400 : 4);
 
+    count[OCC_OTHER_EXCEPTION]++;
     count[OCC_INSTRUCTION] += instructions;
     count[OCC_CYCLE] += instructions * 5;
     count[OCC_CONDITIONAL_TAKEN] += instructions / 8;
@@ -126,4 +130,17 @@ uint32_t noise_apply_errata(const struct arm_cpu *cpu, unsigned event, uint32_t 
 bool noise_filters_exceptions_by_target(const struct arm_cpu *cpu)
 {
     return has_errata_of(cpu, CORTEX_A53);
+}
+
+void noise_lose_last_instruction(struct arm_cpu *cpu)
+{
+    if (!slowness.lost_at_interrupt ||
+        !random_one_in(&cpu->noise.delays, slowness.lost_at_interrupt))
+        return;
+    for_each_bit(index, cpu->running) {
+        struct counter *counter = &cpu->counters[index];
+
+        if ((counter->occurrences & OCC(INSTRUCTION)) && (uint32_t)counter->value)
+            counter->value--;
+    }
 }

@@ -15,3 +15,6 @@ uint64_t noise_cycles_for(const struct arm_cpu *cpu, uint64_t instructions);
 /* The errata of the core that MIDR_EL1 names. */
 uint32_t noise_apply_errata(const struct arm_cpu *cpu, unsigned event, uint32_t occurrences);
 bool noise_filters_exceptions_by_target(const struct arm_cpu *cpu);
+
+/* For lost-at-interrupt=, as an overflow interrupt is taken. */
+void noise_lose_last_instruction(struct arm_cpu *cpu);

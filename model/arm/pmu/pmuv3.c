@@ -33,6 +33,8 @@ MODEL_DEFECT(lc_ignored, "arm-pmcr-lc-ignored", PMUV3_PROFILES,
 MODEL_DEFECT(lp_ignored, "arm-pmcr-lp-ignored", "arm-brbe",
              "Event counters overflow from bit 31 although PMCR_EL0.LP is set");
 MODEL_DEFECT(fzo_ignored, "arm-freeze-ignored", "arm-brbe", "PMCR_EL0.FZO freezes nothing");
+MODEL_DEFECT(fzo_refused, "kvmarm-fzo-ignores-writes", "arm-brbe",
+             "PMCR_EL0.FZO stays 0 with PMUv3p7");
 MODEL_DEFECT(fzo_partial, "arm-freeze-own-counter", "arm-brbe",
              "PMCR_EL0.FZO freezes only the counter that overflowed");
 MODEL_DEFECT(u_ignored, "arm-filter-u-ignored", PMUV3_PROFILES,
@@ -77,7 +79,7 @@ uint64_t pmuv3_pmcr_bits(const struct arm_cpu *cpu)
     if (version >= PMU_V3P5)
         bits |= PMCR_LP;
     if (version >= PMU_V3P7)
-        bits |= PMCR_FZO | PMCR_DP;
+        bits |= (fzo_refused.active ? 0 : PMCR_FZO) | PMCR_DP;
     return bits & ~noise_refused_pmcr_bits();
 }
 

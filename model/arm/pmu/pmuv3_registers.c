@@ -42,10 +42,10 @@
 #define PMCR_IMP_ARM (UINT64_C(0x41) << 24)
 #define PMSELR_SEL BITS64(4, 0)
 
-MODEL_DEFECT(pmuacr_ignored, "arm-pmuacr-ignored", "arm-brbe",
-             "With PMUv3p9, EL0 reaches every counter whatever PMUACR_EL1 holds");
-MODEL_DEFECT(pmzr_zeroes_all, "arm-pmzr-zeroes-all", "arm-brbe",
-             "With PMUv3p9, any write to PMZR_EL0 zeroes every counter");
+MODEL_DEFECT_WITH(pmuacr_ignored, "arm-pmuacr-ignored", "arm-brbe", "version=v3p9",
+                  "With PMUv3p9, EL0 reaches every counter whatever PMUACR_EL1 holds");
+MODEL_DEFECT_WITH(pmzr_zeroes_all, "arm-pmzr-zeroes-all", "arm-brbe", "version=v3p9",
+                  "With PMUv3p9, any write to PMZR_EL0 zeroes every counter");
 MODEL_DEFECT(p_clears_ccnt, "kvmarm-p-clears-ccnt", PMUV3_PROFILES,
              "PMCR_EL0.P zeroes the cycle counter too");
 MODEL_DEFECT(p_ignored, "arm-pmcr-p-ignored", PMUV3_PROFILES,

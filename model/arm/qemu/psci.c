@@ -15,10 +15,10 @@
 #define AFFECTED_MPIDR 1
 #define ABSENT_MPIDR 0xffffff
 
-MODEL_DEFECT(stays_off, "arm-cpu-stays-off", ARM_PROFILES,
-             "PSCI CPU_ON reports success for CPU 1, which never starts");
-MODEL_DEFECT(refused, "arm-cpu-on-refused", ARM_PROFILES,
-             "Firmware lists CPU 1, but PSCI CPU_ON does not know it");
+MODEL_DEFECT_WITH(stays_off, "arm-cpu-stays-off", ARM_PROFILES, "--smp=3",
+                  "PSCI CPU_ON reports success for CPU 1, which never starts");
+MODEL_DEFECT_WITH(refused, "arm-cpu-on-refused", ARM_PROFILES, "--smp=3",
+                  "Firmware lists CPU 1, but PSCI CPU_ON does not know it");
 
 static void on_call(unsigned vcpu, void *unused)
 {

@@ -52,6 +52,8 @@ struct counter {
     uint64_t written, late_by; /* for a defect: the last write, and the count that came before it */
     bool condition_held;       /* in the last cycle, for edge detection */
     uint64_t in_cycle;         /* events so far in this cycle, for the counter mask */
+    bool written_as_minus_one; /* this and the next are for defects */
+    uint64_t increments;
 };
 
 /* A taken branch, interrupt or exception. */

@@ -4,7 +4,7 @@
 #include "model/core/config.h"
 
 #define MAX_GENERAL_COUNTERS 15
-#define MAX_FIXED_COUNTERS 4
+#define MAX_FIXED_COUNTERS 7
 
 enum vendor {
     VENDOR_INTEL,

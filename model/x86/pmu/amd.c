@@ -86,7 +86,7 @@ static enum msr_result debugctl_msr(struct cpu *cpu, struct msr_access *access)
         valid |= DEBUGCTL_FREEZE_LBRS_ON_PMI | DEBUGCTL_FREEZE_PERFMON_ON_PMI;
     if (x86.lbr == LBR_NONE)
         access->value &= ~DEBUGCTL_LBR;
-    return msr_checked(access, &cpu->debugctl, valid);
+    return msr_checked(access, &cpu->debugctl, valid & ~msr_refused_debugctl_bits());
 }
 
 enum msr_result amd_msr(struct cpu *cpu, struct msr_access *access)

@@ -104,6 +104,7 @@ void counter_write(struct cpu *cpu, struct counter *counter, uint64_t value)
     if (write_running.active && is_enabled(cpu, counter))
         value += counter->value;
     counter->value = value & counter_mask();
+    counter->written_as_minus_one = counter->value == counter_mask();
     cpu->pebs.armed &= ~BIT64(counter->bit);
     siblings_note_write(cpu, counter);
     if (write_leaks.active && counter->bit == 0)

@@ -6,9 +6,15 @@
 #include "model/x86/pmu/siblings.h"
 
 #define MISCOUNT_INTERVAL 1000
+#define RARE_MISCOUNT_INTERVAL 20000
 #define EARLY_EVENTS 16
 
 MODEL_DEFECT(overcounts, "x86-overcount", EVERY_X86, "General counter 1 gains 1 in 1000 events");
+MODEL_DEFECT(rarely_overcounts, "x86-rare-overcount", EVERY_X86,
+             "General counter 1 gains 1 in 20000 events");
+MODEL_DEFECT(minus_one_dead, "kvm-minus-one-dead", EVERY_X86,
+             "A branch counter that is started at -1 counts nothing");
+MODEL_DEFECT(all_high, "x86-counts-half-again", EVERY_X86, "Every count is 50% too high");
 MODEL_DEFECT(undercounts, "x86-undercount", EVERY_X86, "General counter 0 loses 1 in 1000 events");
 MODEL_DEFECT(broken_carry, "x86-broken-carry", EVERY_X86,
              "The carry from bit 31 to bit 32 is lost unless the counter overflows");
@@ -34,7 +40,7 @@ static bool has_threshold(const struct counter *counter)
 static bool counts_one_by_one(void)
 {
     return overcounts.active || undercounts.active || broken_carry.active || saturates.active ||
-           early_pmi.active;
+           early_pmi.active || rarely_overcounts.active || minus_one_dead.active || all_high.active;
 }
 
 uint64_t counters_headroom(const struct cpu *cpu)
@@ -136,6 +142,14 @@ static uint64_t apply_defects(struct cpu *cpu, struct counter *counter, uint64_t
 
     if (overcounts.active && counter->bit == 1 && counter->value % MISCOUNT_INTERVAL == 500)
         return amount + 1;
+    if (rarely_overcounts.active && counter->bit == 1 &&
+        ++counter->increments % RARE_MISCOUNT_INTERVAL == 0)
+        return amount + 1;
+    if (all_high.active)
+        return amount + (++counter->increments & 1);
+    if (minus_one_dead.active && counter->written_as_minus_one &&
+        counter->event.any_of == SIG_BRANCH)
+        return 0;
     if (undercounts.active && counter->bit == 0 &&
         random_one_in(&cpu->defect_random, MISCOUNT_INTERVAL))
         return amount - 1;

@@ -32,6 +32,10 @@ MODEL_DEFECT(fixed_count_wrong, "xen-fixed-count", "intel-haswell intel-skylake"
              "CPUID gives the number of general counters as the number of fixed ones");
 MODEL_DEFECT(phantom_counter, "x86-phantom-counter", "intel-* amd-zen4",
              "CPUID offers one more general counter than exists");
+MODEL_DEFECT(host_leaf, "amd-host-perfmon-leaf", "amd-zen4",
+             "Leaf 0x80000022 is the host's, with fabric counters whose MSRs fault");
+MODEL_DEFECT(no_fixed_width, "intel-fixed-width-zero", "intel-*",
+             "CPUID leaf 0xa lists fixed counters, and gives them no width");
 
 static uint32_t architectural_events(const struct core_type *type)
 {
@@ -49,7 +53,7 @@ static struct cpuid perfmon_leaf(void)
     };
 
     if (x86.version >= 2)
-        out.edx = fixed | (fixed ? x86.width << 5 : 0);
+        out.edx = fixed | (fixed && !no_fixed_width.active ? x86.width << 5 : 0);
     if (x86.version >= 5) {
         out.ecx = FLAG(fixed) - 1;
         out.edx |= EDX_ANYTHREAD_DEPRECATED;
@@ -129,6 +133,8 @@ static void amend_amd(const struct cpu *cpu, uint32_t leaf, struct cpuid *out)
         return;
     *out = (struct cpuid){.eax = EAX_PERFMON_V2,
                           .ebx = cpu->type->general_counters + phantom_counter.active};
+    if (host_leaf.active)
+        out->ebx |= 16 << 10;
     if (x86.lbr == LBR_AMD_V2) {
         out->eax |= EAX_LBR_STACK | EAX_LBR_AND_PMC_FREEZE;
         out->ebx |= x86.lbr_depth << 4;

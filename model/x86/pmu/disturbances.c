@@ -17,6 +17,8 @@ MODEL_DEFECT(smi_storm, "firmware-smi-storm", "intel-* amd-*",
              "An SMI comes about every 20000 instructions");
 MODEL_DEFECT(smm_freeze_ignored, "intel-smm-freeze-ignored", "intel-*",
              "SMIs are frequent, and add counts although FREEZE_WHILE_SMM is set");
+MODEL_DEFECT(host_smm, "kvm-host-smm-counted", "intel-* amd-*",
+             "The host's SMM work is counted in the guest, which sees no SMI");
 
 static uint64_t next_time(struct cpu *cpu, uint64_t mean)
 {
@@ -27,7 +29,7 @@ static uint64_t next_smi(struct cpu *cpu)
 {
     if (smi_storm.active || smm_freeze_ignored.active)
         return next_time(cpu, SMI_STORM_INTERVAL);
-    return model_config.noise ? next_time(cpu, SMI_INTERVAL) : NEVER;
+    return model_config.noise || host_smm.active ? next_time(cpu, SMI_INTERVAL) : NEVER;
 }
 
 static void plan(struct noise_state *noise)
@@ -72,10 +74,11 @@ static void take_smi(struct cpu *cpu)
 {
     uint64_t branches = random_between(&cpu->noise.random, 1, MOST_SMM_BRANCHES);
 
-    cpu->noise.smi_count++;
-    if ((cpu->debugctl & DEBUGCTL_FREEZE_WHILE_SMM) && !smm_freeze_ignored.active)
+    cpu->noise.smi_count += !host_smm.active;
+    if ((cpu->debugctl & DEBUGCTL_FREEZE_WHILE_SMM) && !smm_freeze_ignored.active &&
+        !host_smm.active)
         return;
-    counters_add(cpu, SIG_SMI | SIG_FAR, 1);
+    counters_add(cpu, (host_smm.active ? 0 : SIG_SMI) | SIG_FAR, 1);
     counters_add(cpu, SIG_EVERY_INSTRUCTION | SIG_COND_TAKEN, branches);
     counters_add(cpu, SIG_EVERY_INSTRUCTION, branches * (SMM_INSTRUCTIONS_PER_BRANCH - 1));
 }

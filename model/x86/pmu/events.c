@@ -116,6 +116,8 @@ MODEL_DEFECT(calls_as_returns, "x86-returns-count-calls", "intel-* amd-*",
              "The event for near returns counts calls too");
 MODEL_DEFECT(umask_ignored, "intel-umask-ignored", "intel-*",
              "Every unit mask of the branch event counts all branches");
+MODEL_DEFECT_WITH(topdown_dead, "intel-topdown-dead", "intel-sapphirerapids", "fixed=7",
+                  "Fixed counters 4 to 6 never count");
 
 static uint16_t shuffled[SHUFFLED_CODES];
 static uint64_t denied[MAX_DENIED];
@@ -208,9 +210,14 @@ struct event event_for_fixed_counter(enum microarchitecture core, unsigned numbe
 {
     static const struct {
         uint8_t code, umask;
-    } equivalent[MAX_FIXED_COUNTERS] = {{0xc0, 0x00}, {0x3c, 0x00}, {0x3c, 0x01}, {0xa4, 0x01}};
+    } equivalent[] = {{0xc0, 0x00}, {0x3c, 0x00}, {0x3c, 0x01}, {0xa4, 0x01}};
+    /* Bad speculation, front-end bound and retiring, in that order. */
+    static const struct event topdown[] = {
+        {SIG_BRANCH, SIG_MISPREDICT, 8}, {SIG_TAKEN, 0, 1}, {SIG_INSTRUCTION, 0, 1}};
     const unsigned slots = 3;
 
+    if (number > slots)
+        return topdown_dead.active ? (struct event){.weight = 1} : topdown[number - slots - 1];
     if (is_denied(equivalent[number].code, equivalent[number].umask))
         return (struct event){.weight = 1};
     return look_up(number == slots ? GOLDEN_COVE : core, equivalent[number].code,

@@ -52,8 +52,8 @@ MODEL_DEFECT(fixed2_runs_on, "kvm-fixed2-wont-stop", "intel-*",
              "Clearing its field of IA32_FIXED_CTR_CTRL does not stop fixed counter 2");
 MODEL_DEFECT(firmware_counts, "bios-owns-fixed", "intel-*",
              "Fixed counters 1 and 2 are running when firmware hands over");
-MODEL_DEFECT(lbr_bit_kills, "xen-spr-lbr-crash", "intel-sapphirerapids",
-             "Setting IA32_DEBUGCTL.LBR ends the virtual machine");
+MODEL_DEFECT_WITH(lbr_bit_kills, "xen-spr-lbr-crash", "intel-sapphirerapids", "+risky",
+                  "Setting IA32_DEBUGCTL.LBR ends the virtual machine");
 MODEL_DEFECT(no_sign_extension, "intel-no-sign-extension", "intel-*",
              "A write to IA32_PMCx does not extend bit 31");
 MODEL_DEFECT(alias_narrow, "intel-full-width-truncated", "intel-*",
@@ -62,8 +62,8 @@ MODEL_DEFECT(status_set_ignored, "intel-status-set-ignored", "intel-skylake inte
              "IA32_PERF_GLOBAL_STATUS_SET has no effect");
 MODEL_DEFECT(mask_narrow, "intel-cmask-seven-bits", "intel-*",
              "IA32_PERFEVTSELx drops the top bit of its counter mask");
-MODEL_DEFECT(old_range_dead, "intel-v6-old-range-zero", "intel-*",
-             "With version 6, IA32_FIXED_CTRx reads 0 at its old address");
+MODEL_DEFECT_WITH(old_range_dead, "intel-v6-old-range-zero", "intel-*", "version=6",
+                  "With version 6, IA32_FIXED_CTRx reads 0 at its old address");
 MODEL_DEFECT(inuse_zero, "intel-inuse-zero", "intel-skylake intel-sapphirerapids",
              "IA32_PERF_GLOBAL_INUSE reads 0");
 
@@ -266,7 +266,7 @@ static enum msr_result debugctl_msr(struct cpu *cpu, struct msr_access *access)
         }
         access->value &= ~DEBUGCTL_LBR;
     }
-    return msr_checked(access, &cpu->debugctl, valid);
+    return msr_checked(access, &cpu->debugctl, valid & ~msr_refused_debugctl_bits());
 }
 
 static enum msr_result counter_msr(struct cpu *cpu, struct msr_access *access)

@@ -10,6 +10,13 @@ MODEL_DEFECT(status_sticks, "x86-status-not-clearing", "intel-* amd-zen4",
              "The status bit of general counter 1 cannot be cleared");
 MODEL_DEFECT(status_clears_all, "x86-status-clears-all", "intel-* amd-zen4",
              "Clearing one status bit clears them all");
+MODEL_DEFECT(freeze_faults, "x86-freeze-faults", "intel-* amd-zen4",
+             "Setting the bit that freezes the counters on a PMI raises #GP");
+
+uint64_t msr_refused_debugctl_bits(void)
+{
+    return freeze_faults.active ? DEBUGCTL_FREEZE_PERFMON_ON_PMI : 0;
+}
 
 enum msr_result msr_masked(struct msr_access *access, uint64_t *stored, uint64_t valid)
 {

@@ -35,3 +35,5 @@ void intel_reset(struct cpu *cpu);
 enum msr_result intel_msr(struct cpu *cpu, struct msr_access *access);
 void intel_note_emulated_instruction(struct cpu *cpu);
 enum msr_result amd_msr(struct cpu *cpu, struct msr_access *access);
+
+uint64_t msr_refused_debugctl_bits(void);

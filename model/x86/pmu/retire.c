@@ -110,6 +110,8 @@ void retire_instruction(struct cpu *cpu, uint64_t next_pc, unsigned next_cpl)
         signals = noise_adjust_signals(cpu, signals);
     else if (model_config.shuffle && (signals & SIG_DIVIDE))
         counters_add(cpu, SIG_CYCLE, DIVIDE_LATENCY); /* or no code could be told to be cycles */
+    if (instruction->operation == OP_WRMSR && delay_is_on(DELAY_EXIT))
+        counters_add(cpu, SIG_CYCLE, delay_draw(DELAY_EXIT, &cpu->noise.delays));
     counters_add(cpu, signals, 1);
     if (cpu->pebs.triggered)
         pebs_record(cpu, signals, next_pc);

@@ -3,17 +3,18 @@
 
 #include "model/x86/pmu/counters.h"
 
-MODEL_DEFECT(odd_one_out, "x86-odd-sibling", "intel-hybrid amd-zen4",
-             "The last of several CPUs has one general counter fewer than its type");
-MODEL_DEFECT(counts_leak, "x86-counts-reach-sibling", EVERY_X86,
-             "What a general counter counts is added to the same one on the next CPU, if enabled");
-MODEL_DEFECT(writes_leak, "x86-write-reaches-sibling", EVERY_X86,
-             "A write to a counter also writes the same one on the next CPU");
-MODEL_DEFECT(pmi_leaks, "x86-pmi-reaches-sibling", EVERY_X86,
-             "A PMI with fixed delivery also goes to the next CPU");
-MODEL_DEFECT(halt_clears, "x86-halt-clears-counters", EVERY_X86,
-             "The general counters are lost in HLT");
-MODEL_DEFECT(hangs, "x86-cpu-hangs", EVERY_X86, "RDPMC never completes on CPU 1");
+MODEL_DEFECT_WITH(odd_one_out, "x86-odd-sibling", "intel-hybrid amd-zen4", "--smp=4",
+                  "The last of several CPUs has one general counter fewer than its type");
+MODEL_DEFECT_WITH(
+    counts_leak, "x86-counts-reach-sibling", EVERY_X86, "--smp=2",
+    "What a general counter counts is added to the same one on the next CPU, if enabled");
+MODEL_DEFECT_WITH(writes_leak, "x86-write-reaches-sibling", EVERY_X86, "--smp=2",
+                  "A write to a counter also writes the same one on the next CPU");
+MODEL_DEFECT_WITH(pmi_leaks, "x86-pmi-reaches-sibling", EVERY_X86, "--smp=2",
+                  "A PMI with fixed delivery also goes to the next CPU");
+MODEL_DEFECT_WITH(halt_clears, "x86-halt-clears-counters", EVERY_X86, "--smp=2",
+                  "The general counters are lost in HLT");
+MODEL_DEFECT_WITH(hangs, "x86-cpu-hangs", EVERY_X86, "--smp=2", "RDPMC never completes on CPU 1");
 
 void siblings_join(struct cpu *cpu, struct cpu *cpus, unsigned cpu_count)
 {

@@ -1,7 +1,7 @@
 /* A recorder holds exactly the branches that were taken: addresses, types and order. */
 #include "tests/support/branch_stack.h"
 
-SUITE(branch, 100);
+SUITE(branch, 100, .needs_firmware = true);
 
 /* Canonical with 48-bit addresses and wider ones. */
 #define HIGH_HALF UINT64_C(0xffff800000000000)

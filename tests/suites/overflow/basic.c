@@ -55,6 +55,10 @@ static void check_flag(struct pmu *pmu, uint32_t counter)
         period = attempt % 2 ? counted + 1 + attempt / 2 * counted / 8 : counted - lag;
         period = MAX(period, pmu->min_period);
     }
+    expect_rule(
+        counters_count, seen[false] && seen[true],
+        "counter %u: expected periods on both sides of its count, but the flag was always %s; %s",
+        counter, seen[true] ? "set" : "clear", pmu_describe(pmu, counter).text);
 }
 
 CASE(overflow, flag, "the flag is set by the event that wraps a counter, and can be cleared")
@@ -95,7 +99,8 @@ CASE(overflow, interrupt_general, "each overflow of a general counter interrupts
     check_interrupts(pmu, COUNTER_GENERAL);
 }
 
-CASE(overflow, interrupt_fixed, "each overflow of a fixed counter interrupts exactly once")
+CASE_WITH(NULL, CASE_NEEDS_FIRMWARE, overflow, interrupt_fixed,
+          "each overflow of a fixed counter interrupts exactly once")
 {
     case_rule(overflow_interrupts);
     check_interrupts(pmu, COUNTER_FIXED);

@@ -13,8 +13,10 @@ CASE_WITH(NULL, CASE_ONCE | CASE_NEEDS_NO_COUNTS | CASE_REPORTS_ABSENT_CPUS, pro
     for (uint32_t number = 1; number < machine.platform.cpu_count; number++) {
         const struct processor *processor = &processors[number];
 
-        if (processor->status == PROCESSOR_UNREACHABLE)
+        if (processor->status == PROCESSOR_UNREACHABLE) {
             obstacle = processor->problem.text;
+            case_untested("other-cpus", "%s", obstacle);
+        }
         if (processor->status < PROCESSOR_STARTING)
             continue;
         tried++;

@@ -210,11 +210,8 @@ static bool compare_freeze(struct sampler sampler)
 
 CASE(skid, freeze, "what a counter that freezes on overflow adds first, and that it then stays")
 {
-    const char *refusal = pmu->driver->freeze_on_overflow(pmu);
-
     case_rule(freeze_stops_counters);
-    if (refusal)
-        case_skip("%s", refusal);
+    need_freeze(pmu);
     for_each_event(pmu, compare_freeze);
 }
 
