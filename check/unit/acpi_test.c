@@ -184,6 +184,23 @@ static void apics_are_counted_once_and_past_the_capacity(void **state)
     assert_int_equal(cpus[1].hardware_id, 302);
 }
 
+static void a_small_x2apic_id_is_a_cpu_only_without_local_apics(void **state)
+{
+    uint8_t *madt = add_table("APIC", MADT_ENTRIES);
+
+    (void)state;
+    put(add_entry(madt, 9, 16) + 4, 7 | UINT64_C(1) << 32, 8);
+    parse();
+    assert_int_equal(platform.cpu_count, 1);
+    assert_int_equal(cpus[0].hardware_id, 7);
+
+    add_apic(madt, 2, 1);
+    platform = (struct platform){0};
+    parse();
+    assert_int_equal(platform.cpu_count, 1);
+    assert_int_equal(cpus[0].hardware_id, 2);
+}
+
 static void dbg2_serves_when_spcr_is_off(void **state)
 {
     uint8_t *spcr = add_table("SPCR", 80);
@@ -285,6 +302,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(an_arm_server_is_described, start_tables),
         cmocka_unit_test_setup(apics_are_counted_once_and_past_the_capacity, start_tables),
+        cmocka_unit_test_setup(a_small_x2apic_id_is_a_cpu_only_without_local_apics, start_tables),
         cmocka_unit_test_setup(dbg2_serves_when_spcr_is_off, start_tables),
         cmocka_unit_test_setup(sscofpmf_must_be_on_every_hart, start_tables),
         cmocka_unit_test_setup(damage_is_named_and_the_rest_is_used, start_tables),
