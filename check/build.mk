@@ -50,7 +50,7 @@ CHOSEN_TESTS := $(if $(ONLY),$(foreach test,$(TESTS),$(if $(strip \
 # $(call prepare,GOALS): installs what the tests need, and only then builds.
 prepare = tools/setup.sh test && $(MAKE) -s -j $(JOBS) $(1)
 
-.PHONY: test unit matrix docs noise explore explore-score fuzz bench
+.PHONY: test unit matrix docs noise explore explore-score hosts fuzz bench
 
 test: ## Set up and run all tests, or those whose names contain a word of ONLY=
 	$(if $(strip $(CHOSEN_TESTS)),,$(error no test's name contains '$(ONLY)'))
@@ -92,6 +92,10 @@ order: ## Run each case alone, and SHUFFLES=10 shuffled runs, on each profile an
 defects: ## Time a default run under each defect, or those that the glob ONLY= matches
 	@$(call prepare,all)
 	@PMUTEST_BUILD="$(CURDIR)/$(BUILD)" check/defects.sh 1 '$(or $(ONLY),*)'
+
+hosts: ## Boot every real hypervisor and version, or those of ONLY= and ROWS=
+	@$(call prepare,all)
+	@ROWS='$(ROWS)' LIMIT_SECONDS=14400 check/run.sh $(sort $(wildcard check/hosts/*$(ONLY)*.sh))
 
 fuzz: ## Fuzz each parser for FUZZ_SECONDS=30
 	@$(call prepare,$(FUZZERS))

@@ -4,7 +4,7 @@
 set -u
 cd "$(dirname "$0")/.." || exit 2
 
-readonly LIMIT_SECONDS=1800 FUZZ_RUNS=3000
+readonly LIMIT_SECONDS=${LIMIT_SECONDS:-1800} FUZZ_RUNS=3000
 
 # Prints TAP for one test.
 run_test() {

@@ -35,6 +35,7 @@ ARCH is x86_64, aarch64 or riscv64.
                 a KVM host with the kernel of bullseye, bookworm, trixie or trixie-backports
   host-ARCH     the same without a kernel
   static-ARCH   a compiler and C library for small programs that run in a host
+  shell-ARCH    what the runner itself needs inside such a host, for `make hosts`
   xen, tf-a     a Xen host; Trusted Firmware-A
   build         all that `make` needs (the default)
   lint          all that `make lint` needs
@@ -209,6 +210,7 @@ want() {
             want_cached "host-kernel-${component%-*}/${component##*-}"
             ;;
         static-x86_64 | static-aarch64 | static-riscv64) want_static_programs "${component#static-}" ;;
+        shell-x86_64 | shell-aarch64 | shell-riscv64) want_host_tools "host-shell/${component#shell-}" ;;
         xen) want_host_tools host-xen ;;
         tf-a) want_tf_a ;;
         gpt) want_program sgdisk gdisk ;;
@@ -225,6 +227,7 @@ want() {
             ;;
         test)
             want lint disk model-qemu {qemu,edk2,u-boot}-{x86_64,aarch64,riscv64}
+            want kvm-trixie-{x86_64,aarch64} tf-a
             want_test_tools
             ;;
         *) die "unknown component '$component'; see tools/setup.sh --help" ;;

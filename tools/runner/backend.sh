@@ -132,6 +132,8 @@ plan_tf_a() {
 
 choose_backend() {
     local obstacle
+    [[ -n $host || -z $host_modules$host_append$host_log ]] ||
+        die "--host-modules, --host-append and --host-log need --host"
     [[ -z $host ]] || plan_host
     : "${firmware:=edk2}"
     [[ $firmware != tf-a ]] || plan_tf_a

@@ -2,6 +2,7 @@
 # The cached parts of real hypervisors and firmware. All come from Debian's archive.
 #
 #   host-tools/ARCH          tools.cpio: QEMU and BusyBox, to run inside a host
+#   host-shell/ARCH          tools.cpio: Bash and the GNU tools, to run the runner there
 #   host-kernel-SUITE/ARCH   vmlinuz, version and KVM's modules
 #   host-xen                 the hypervisor, dom0's kernel and modules, and tools.cpio with xl
 #   tf-a                     flash.bin and version
@@ -10,6 +11,7 @@ describe_host_item() {
     local name=${1%/*}
     case $1 in
     host-tools/*) echo "QEMU and BusyBox to run inside a host on ${1#*/}, from Debian $RELEASE" ;;
+    host-shell/*) echo "Bash and the GNU tools for ${1#*/}, from Debian $RELEASE" ;;
     host-kernel-*) echo "Linux for ${1#*/}, from Debian ${name#host-kernel-}" ;;
     host-xen) echo "Xen, its tools and a kernel for dom0, from Debian $RELEASE" ;;
     tf-a) echo "Trusted Firmware-A, built from Debian $RELEASE's source" ;;
@@ -71,6 +73,12 @@ stage_host_tools() {
     version=$(dpkg-deb -f "$staging/apt/archives/$package"_*.deb Version)
     pack_tools "$1" "${files[@]}"
     upstream_version "$version" >"$staging/item/version"
+}
+
+stage_host_shell() {
+    download_closure "$1" "$RELEASE" bash coreutils findutils grep sed libjansson4
+    pack_tools "$1" "usr/lib/$1-linux-gnu/libjansson.so.4" \
+        usr/bin/{bash,cat,dirname,env,find,grep,head,mktemp,mv,readlink,realpath,sed,timeout,tr}
 }
 
 upstream_version() {
@@ -142,6 +150,7 @@ stage_host_item() {
     local name=${1%/*}
     case $1 in
     host-tools/*) stage_host_tools "${1#*/}" ;;
+    host-shell/*) stage_host_shell "${1#*/}" ;;
     host-kernel-*) stage_host_kernel "${name#host-kernel-}" "${1#*/}" ;;
     host-xen) stage_xen ;;
     tf-a) stage_tf_a ;;
