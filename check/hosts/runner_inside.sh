@@ -28,7 +28,7 @@ END
 }
 
 for arch in ${ARCHES:-x86_64 aarch64 riscv64}; do
-    tools/setup.sh "shell-$arch" || exit
+    tools/setup.sh "shell-$arch" "kvm-trixie-$arch" "static-$arch" || exit
     stage_host --arch "$arch" --host kvm
     stage_runner "$arch" "$scratch/overlay-$arch"
     cat "$cache/host-shell/$arch/tools.cpio" >>"$host_files/initramfs"

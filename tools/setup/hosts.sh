@@ -62,16 +62,16 @@ download_closure() {
 }
 
 stage_host_tools() {
-    local files=(usr/bin/busybox "usr/bin/qemu-system-$1") package version
+    local paths=(usr/bin/busybox "usr/bin/qemu-system-$1") package version
     case $1 in
-    x86_64) package=qemu-system-x86 files+=(usr/share/qemu/{kvmvapic,linuxboot_dma,pvh}.bin
+    x86_64) package=qemu-system-x86 paths+=(usr/share/qemu/{kvmvapic,linuxboot_dma,pvh}.bin
         usr/share/qemu/qboot.rom usr/share/seabios/bios{,-256k}.bin) ;;
     aarch64) package=qemu-system-arm ;;
     riscv64) package=qemu-system-riscv ;;
     esac
     download_closure "$1" "$RELEASE-backports" "$package" busybox
     version=$(dpkg-deb -f "$staging/apt/archives/$package"_*.deb Version)
-    pack_tools "$1" "${files[@]}"
+    pack_tools "$1" "${paths[@]}"
     upstream_version "$version" >"$staging/item/version"
 }
 
