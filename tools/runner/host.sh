@@ -224,7 +224,7 @@ report_host() {
         show_host_console '/^host: starting the guest/,$!{/\] /!d}'
         problem="crash: the host crashed"
     elif grep -aq '^host: cannot run a guest' "$console"; then
-        die "the $(sed -n 's/\r//; s/^host: \(cannot run a guest\)/host \1/p' "$console")"
+        die "the $(sed -n 's/\r//g; s/^host: \(cannot run a guest\)/host \1/p' "$console")"
     elif [[ -z $end_status ]] || grep -aq 'WARNING: ' "$console"; then
         say "the host's console:"
         show_host_console ''
