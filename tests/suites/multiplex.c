@@ -4,6 +4,7 @@
  */
 #include "tests/support/counting.h"
 #include "tests/support/guests.h"
+#include "tests/support/retry.h"
 #include "tests/support/scheduler.h"
 
 SUITE(multiplex, 120);
@@ -13,7 +14,6 @@ SUITE(multiplex, 120);
 #define OVERCOMMIT 2
 #define TURNS 2
 #define CALIBRATIONS 4
-#define ATTEMPTS 12
 
 /* In hundredths of a percent. A slice's count includes the way in and out of it. */
 #define COUNT_TOLERANCE 300
@@ -96,8 +96,7 @@ static struct outcome run_steadily(struct experiment *experiment)
     struct outcome best = {.unrest = INT64_MAX};
     uint64_t least_count = UINT64_MAX;
 
-    for (uint32_t attempt = 0; attempt < ATTEMPTS && (attempt < 2 || best.unrest > STEADY_UNREST);
-         attempt++) {
+    retry_long_while(attempt, attempt < ATTEMPTS_AT_LEAST || best.unrest > STEADY_UNREST) {
         struct outcome outcome = run_once(experiment);
 
         least_count = MIN(least_count, outcome.event.count);

@@ -6,8 +6,10 @@
 
 #define FLAGS_4K_PAGES_ANYWHERE 0xa
 #define CURRENT_EL2 8
-#define HCR_EL2_RW (1 << 31)
+#define HCR_EL2_RW 0x80000000
 #define HCR_EL2_E2H_BIT 34
+#define ID_AA64MMFR4_EL1_ENCODING S3_0_C0_C7_4
+#define MMFR4_E2H0_SIGN_BIT 27
 #define CPACR_FPEN (3 << 20)
 #define CPTR_EL2_RES1 0x33ff
 #define SMALLEST_CACHE_LINE 16
@@ -37,7 +39,11 @@ FUNCTION image_entry
     b.eq 1f
     msr cpacr_el1, x1
     b 3f
-1:  mov x0, #HCR_EL2_RW
+    /* Where E2H is RES1 it may still read as what was written, as it does under KVM. */
+1:  mrs x0, ID_AA64MMFR4_EL1_ENCODING
+    ubfx x0, x0, #MMFR4_E2H0_SIGN_BIT, #1
+    lsl x0, x0, #HCR_EL2_E2H_BIT
+    orr x0, x0, #HCR_EL2_RW
     msr hcr_el2, x0
     msr cntvoff_el2, xzr
     isb

@@ -8,6 +8,7 @@
 #define OP1_EL2 4
 #define OP1_EL12 5
 
+#define HCR_EL2_NV2 BIT64(45)
 #define ESR_IL BIT64(25)
 #define ESR_STEP_ISV BIT64(24)
 #define VECTOR_KIND_MASK 0x180
@@ -206,17 +207,25 @@ static bool is_elr_or_esr(unsigned name)
            (is_elr(name) || (name & ~(unsigned)OP1_MASK) == ESR_EL1);
 }
 
+/* A guest hypervisor runs at EL1, where with NV2 its _EL2 names reach the _EL1 registers. */
+static bool is_guest_hypervisors(const struct arm_cpu *cpu, unsigned name)
+{
+    return cpu->el == 1 && SYSREG_OP1(name) == OP1_EL2 && (cpu_read(REG_HCR_EL2) & HCR_EL2_NV2);
+}
+
 static struct forged_entry *entry_named(struct arm_cpu *cpu, unsigned name)
 {
     unsigned op1 = SYSREG_OP1(name);
 
+    if (is_guest_hypervisors(cpu, name))
+        return &cpu->exception.forged[1];
     return &cpu->exception
                 .forged[op1 == OP1_EL2 || (op1 == 0 && cpu_redirects_el1_names(cpu)) ? 2 : 1];
 }
 
 static enum verdict check_forged(struct arm_cpu *cpu, const struct access *access)
 {
-    if (cpu->el < (SYSREG_OP1(access->name) ? 2U : 1U))
+    if (cpu->el < (SYSREG_OP1(access->name) ? 2U : 1U) && !is_guest_hypervisors(cpu, access->name))
         return ACCESS_NATIVE;
 
     struct forged_entry *forged = entry_named(cpu, access->name);

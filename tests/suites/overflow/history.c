@@ -4,6 +4,7 @@
  * is timed against that of a counter with no past, on this machine and with this event.
  */
 #include "tests/support/observe.h"
+#include "tests/support/retry.h"
 
 #define PERIOD 3000
 #define REPLACED_PERIOD 10000
@@ -98,7 +99,7 @@ static void expect_on_time(void (*past)(void), uint64_t usual, const char *when)
 {
     uint64_t limit = 2 * usual + PERIOD, least = NEVER_CAME;
 
-    for (uint32_t attempt = 0; attempt < 2 * TRIALS && least > limit; attempt++) {
+    retry_long_while(attempt, least > limit) {
         uint64_t lateness = lateness_after(past);
 
         least = MIN(least, lateness);
