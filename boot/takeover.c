@@ -83,6 +83,7 @@ static void stay_in_memory(void)
 const char *takeover_run(void (*function)(void))
 {
     const struct resident_firmware *firmware = boot_info.firmware;
+    bool is_borrowed = firmware && machine.borrowed;
     const char *problem = memory_prepare();
 
     if (!problem)
@@ -93,7 +94,7 @@ const char *takeover_run(void (*function)(void))
         return problem;
 
     has_firmware_state = firmware;
-    if (machine.borrowed) {
+    if (is_borrowed) {
         firmware->borrow_cpus();
         suspend_firmware();
     } else {
@@ -103,7 +104,7 @@ const char *takeover_run(void (*function)(void))
     }
     if (!problem)
         stack_switch(on_our_stack, (void *)function, processors[0].stack_top);
-    if (machine.borrowed) {
+    if (is_borrowed) {
         resume_firmware();
         if (!firmware->return_cpus())
             stay_in_memory();

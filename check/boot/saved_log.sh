@@ -19,7 +19,8 @@ configure() { printf '%s\n' after=poweroff "$@" | mcopy -o "${volume[@]}" - ::EF
 boots=0
 expect_every_log() {
     local boot damaged=''
-    on_stick run.log >"$scratch/boot-$((++boots))"
+    boots=$((boots + 1))
+    on_stick run.log >"$scratch/boot-$boots"
     for ((boot = 1; boot < boots; boot++)); do
         on_stick "run.$boot.log" | cmp -s - "$scratch/boot-$boot" || damaged+=" $boot"
     done

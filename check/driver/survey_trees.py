@@ -43,7 +43,8 @@ def number(data: bytes) -> int:
 
 def console_address(nodes: Nodes) -> int:
     aliases = nodes.get("/aliases", {})
-    path = nodes.get("/chosen", {}).get("stdout-path", b"serial0").decode().strip("\0").split(":")[0]
+    chosen = nodes.get("/chosen", {})
+    path = chosen.get("stdout-path", b"serial0").decode().strip("\0").split(":")[0]
     path = aliases.get(path, path.encode()).decode().strip("\0")
     if b"simple-framebuffer" in nodes[path]["compatible"]:
         path = aliases["serial0"].decode().strip("\0")

@@ -26,6 +26,7 @@ bundle_libraries() {
         sort -u | xargs -r install -m 644 -t "$1"
 }
 
-list_sources | pack "$(basename "$1" .tar.gz)" >"$1"
+name=$(basename "$1" .tar.gz)
+list_sources | pack "$name" >"$1"
 bundle_libraries "$2/lib/pmutest/build/host"
 (cd "$2" && find . ! -type d -printf '%P\0' | pack "$(basename "$2")") >"$2.tar.gz"

@@ -65,16 +65,16 @@ describe_flash() {
 # hides one of the same name, even if it is empty.
 described_edk2() {
     local folder file name
-    local -A files=()
+    local -A by_name=()
     for folder in "${@:2}"; do
         for file in "$folder"/*.json; do
-            [[ ! -f $file ]] || : "${files[${file##*/}]:=$file}"
+            [[ ! -f $file ]] || : "${by_name[${file##*/}]:=$file}"
         done
     done
-    ((${#files[@]})) || return
+    ((${#by_name[@]})) || return
     while IFS= read -r name; do
-        describe_flash "${files[$name]}" "$1" && return
-    done < <(printf '%s\n' "${!files[@]}" | sort)
+        describe_flash "${by_name[$name]}" "$1" && return
+    done < <(printf '%s\n' "${!by_name[@]}" | sort)
     return 1
 }
 
