@@ -77,7 +77,36 @@ static PRINTF_LIKE(3) void answer(const struct finding *finding, const char *sub
 
 static void advise_margin(const struct finding *finding)
 {
-    answer(finding, NULL, "arm the counter %s events early", finding->measure->value);
+    const char *samples = relative(finding, ".advised_margin.samples");
+    const char *risk = relative(finding, ".advised_margin.risk");
+    char basis[160] = "";
+
+    if (samples && risk)
+        format(basis, sizeof(basis), "; %s samples put misses at up to %s per million", samples,
+               risk);
+    answer(finding, NULL, "arm the counter %s event%s early%s", finding->measure->value,
+           strcmp(finding->measure->value, "1") ? "s" : "", basis);
+}
+
+static void split_excess(const struct finding *finding)
+{
+    static const char *const parts[][2] = {
+        {".excess.hardware", "hardware"},
+        {".excess.interrupt", "interrupt"},
+        {".excess.hardware_and_interrupt", "hardware and interrupt"},
+        {".excess.handler", "handler"},
+        {".excess.vm_exit", "VM exit"},
+    };
+    char text[320] = "";
+
+    for (size_t at = 0; at < ARRAY_SIZE(parts); at++) {
+        const char *value = relative(finding, parts[at][0]);
+
+        if (value)
+            format_append(text, sizeof(text), "%s%s %s", *text ? ", " : "", parts[at][1], value);
+    }
+    if (*text)
+        answer(finding, NULL, "%s", text);
 }
 
 static void count_exact_stops(const struct finding *finding)
@@ -163,6 +192,7 @@ static const struct question {
     void (*ask)(const struct finding *finding);
 } questions[] = {
     {"Advised margin for an exact stop", "stop.*.advised_margin", advise_margin},
+    {"Typical events past the overflow, by cause", "stop.*.advised_margin", split_excess},
     {"Exact stops", "stop.*.trials", count_exact_stops},
     {"Privilege filters that were not exact", "filter.*.counted", show_filter},
     {"Host and guest filters", "guest.*.counts_host", show_guest_filter},

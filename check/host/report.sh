@@ -109,12 +109,16 @@ done
 
 printf '%s\n' '# pmutest begin: version=1 format=1' '# untested BRBE firmware keeps it closed' \
     '# measure stop.branches.advised_margin 13 events' '# note answer: rr can trust it' \
+    '# measure stop.branches.advised_margin.samples 999 samples' \
+    '# measure stop.branches.advised_margin.risk 1000 per_million' \
+    '# measure stop.branches.excess.hardware 0 events' '# measure stop.branches.excess.handler 3 events' \
     'ok 1 stop.branches # REPORT' '# | 230,000 instructions' 'ok 1 stat.events' \
     '# pmutest end: pass=1 fail=0 known=0 skip=0 report=1 error=0 status=0' >"$scratch/answers.log"
 for format in --html ''; do
     run "$pmutool" report ${format:+"$format"} "$scratch/answers.log"
     expect_status 0
-    for answer in 'Not tested: BRBE' ' 13 events early' 'rr can trust it' '230,000 instructions' '1 reported'; do
+    for answer in 'Not tested: BRBE' ' 13 events early; 999 samples .* 1000 per million' \
+        'hardware 0, handler 3' 'rr can trust it' '230,000 instructions' '1 reported'; do
         expect_out "$answer"
     done
 done
