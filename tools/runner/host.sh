@@ -184,6 +184,7 @@ host_command_line() {
 compose_host() {
     mkdir -p "$scratch/host/job"
     : >"$scratch/host/job/modules"
+    cp "$root/tools/hosts/relay" "$scratch/host/job"
     if [[ $host == xen ]]; then
         compose_xen "$@"
     else

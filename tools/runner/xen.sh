@@ -23,7 +23,7 @@ END
         add_module "$module"
     done
     pack_initramfs "$cache/host-xen/tools.cpio"
-    dom0_line="console=hvc0 quiet oops=panic panic=-1 mitigations=off cryptomgr.notests"
+    dom0_line="console=hvc0 quiet oops=panic panic=-1 nowatchdog mitigations=off cryptomgr.notests"
     compose_outer_machine
     command+=(-kernel "$cache/host-xen/xen"
         -initrd "$(qemu_quote "$host_kernel") $dom0_line,$(qemu_quote "$scratch/initramfs")"
