@@ -71,7 +71,7 @@ check_outputs() {
         done
         [[ $flag == --log || -z $baseline ]] || ! is_same_file "$file" "$baseline" ||
             die "$flag: $file is the baseline"
-        for other in "${known_files[@]}" "${event_paths[@]}"; do
+        for other in "${known_files[@]}" "${event_paths[@]}" ${script_file:+"$script_file"}; do
             ! is_same_file "$file" "$other" || die "$flag: $file is also an input"
         done
         [[ ! -e $file ]] || is_ours "$flag" "$file" ||

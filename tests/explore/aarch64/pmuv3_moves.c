@@ -120,7 +120,8 @@ static uint64_t draw_event_number(struct draw *draw)
 
     if (draw->counter >= ARMV8_CYCLE_COUNTER)
         return 0;
-    if (draw->counter % 2 && draw->focus & BIT(draw->counter - 1) && one_in(draw, 3))
+    if (draw->counter % 2 && draw->focus & BIT(draw->counter - 1) &&
+        one_in(draw, pmuv3_controls.pmcr & PMCR_LP ? 8 : 2))
         return EVENT_CHAIN;
     return event && !one_in(draw, 3) ? event->config : EVENT_SW_INCR;
 }

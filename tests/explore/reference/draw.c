@@ -44,6 +44,9 @@ static uint64_t draw_period(struct draw *draw)
                       : kind < 5 ? 2 + draw_below(draw, LONGEST_SHORT_PERIOD)
                                  : LONGEST_SHORT_PERIOD + draw_below(draw, LONGEST_PERIOD);
 
+    /* Software adds one at a time. */
+    if (draw->reference->counters[draw->counter].controls.source == SOURCE_SOFTWARE)
+        period = 1 + period % 2;
     return MAX(period, draw->reference->subject->shortest_period);
 }
 
