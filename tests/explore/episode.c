@@ -1,6 +1,6 @@
 #include "tests/explore/episode.h"
 
-#include "arch/smp.h"
+#include "tests/framework/case.h"
 
 bool episode_predict(struct explorer *explorer, struct episode *episode)
 {
@@ -29,7 +29,7 @@ uint32_t episode_run(struct explorer *explorer, const struct episode *episode)
 {
     uint32_t at = 0;
 
-    smp_heartbeat();
+    case_progress("explore.steps", explorer->steps, explorer->steps_wanted);
     explorer->session.unsettled = true;
     while (at < episode->length &&
            session_execute(&explorer->session, &episode->statements[at], &explorer->outcome))

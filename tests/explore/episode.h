@@ -16,6 +16,7 @@ struct explorer {
     struct session session;
     struct reference reference;
     struct outcome outcome; /* of the last statement that ran */
+    uint64_t steps, steps_wanted;
 };
 
 /* Predicts every statement afresh. False if one of them is UNDEFINED. */

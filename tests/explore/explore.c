@@ -24,7 +24,7 @@ SUITE(explore, 800, .only_when_named = true);
 static struct exploration {
     struct explorer explorer;
     struct generator generator;
-    uint64_t steps, comparisons, noise, repeats;
+    uint64_t comparisons, noise, repeats;
     uint64_t checked, broken; /* topics */
     uint32_t second_looks;
     bool stuck;
@@ -130,7 +130,7 @@ static void report(struct explorer *explorer, const struct episode *episode, enu
     case_fail_rule(topic_rule(topic),
                    "%s, at the end of this script of %u step%s, found by step %lu",
                    session_describe(&explorer->session, last, &explorer->outcome).text,
-                   episode->length, episode->length == 1 ? "" : "s", exploration.steps);
+                   episode->length, episode->length == 1 ? "" : "s", explorer->steps);
     case_print("settle %lu", explorer->subject.settle);
     for (const struct statement *statement = episode->statements; statement <= last; statement++)
         case_print("%s", statement_text(statement, family).text);
@@ -200,7 +200,7 @@ static void explore_once(struct explorer *explorer, uint64_t most_steps)
             exploration.comparisons++;
         }
     }
-    exploration.steps += MAX(exploration.generator.steps_at[MIN(reached, current.length - 1)], 1);
+    explorer->steps += MAX(exploration.generator.steps_at[MIN(reached, current.length - 1)], 1);
     if (reached < current.length) {
         current.length = reached + 1;
         investigate(explorer, &current);
@@ -213,7 +213,7 @@ static void summarise(const struct explorer *explorer)
 
     for_each_bit(topic, exploration.checked & ~exploration.broken)
         case_pass_rule(topic_rule((enum topic)topic));
-    case_measure((int64_t)exploration.steps, "steps", "explore.steps");
+    case_measure((int64_t)explorer->steps, "steps", "explore.steps");
     case_note("%lu comparisons, each at least %lu instructions after a change",
               exploration.comparisons, explorer->subject.settle);
     case_note("covered %u of the %u pairs of %u states of a counter and %u operations, and %u "
@@ -235,13 +235,13 @@ CASE_WITH(NULL, CASE_NO_TRACE, explore, random,
 
     memset(&exploration, 0, sizeof(exploration));
     exploration.generator.draw.random = settings.seed;
+    explorer->steps_wanted = wanted;
     prepare(explorer, pmu);
     do {
-        explore_once(explorer, wanted - exploration.steps);
-        case_progress("explore.steps", exploration.steps, wanted);
-    } while (exploration.steps < wanted && clock_now() < deadline && !exploration.stuck);
-    if (exploration.steps < wanted && !exploration.stuck)
+        explore_once(explorer, wanted - explorer->steps);
+    } while (explorer->steps < wanted && clock_now() < deadline && !exploration.stuck);
+    if (explorer->steps < wanted && !exploration.stuck)
         case_note("stopped after %u s, at step %lu of %lu; steps= has no time limit",
-                  DEFAULT_SECONDS, exploration.steps, wanted);
+                  DEFAULT_SECONDS, explorer->steps, wanted);
     summarise(explorer);
 }

@@ -56,6 +56,10 @@ static uint64_t classify_match(const struct reference *reference, const uint64_t
     uint64_t topics = flags & ~INHIBIT_FLAGS ? ON(SBI_FLAGS) : 0;
     bool skips = flags & SBI_PMU_CFG_FLAG_SKIP_MATCH;
 
+    /* OpenSBI 1.6 leaves the base out of the index that it finds, and then writes out of bounds. */
+    if (is_firmware_counter(reference, counter) && arguments[ARGUMENT_BASE] &&
+        !reference->subject->pmu->risky)
+        return UNDEFINED;
     if (sbi_state.started & BIT(counter))
         return skips ? UNDEFINED : ON(SBI_MATCH);
     if (sbi_state.configured & BIT(counter))

@@ -30,6 +30,7 @@ static bool call(struct draw *draw, struct statement *statement, uint64_t functi
 {
     uint32_t base = one_in(draw, 2) ? lowest_bit(set) : draw_below(draw, lowest_bit(set) + 1);
 
+    base = one_in(draw, 2) ? 0 : base;
     *statement = statement_of(VERB_CALL, function, 0);
     statement->arguments[ARGUMENT_BASE] = base;
     statement->arguments[ARGUMENT_MASK] = set >> base;
