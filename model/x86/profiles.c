@@ -58,6 +58,7 @@ static const struct x86_features kvm_intel_pmu = {
     .pebs = PEBS_ADAPTIVE,
     .pebs_baseline_hidden = true,
     .pebs_format_hidden = true,
+    .freeze_refused = true,
 };
 MODEL_PROFILE(kvm_intel, .name = "kvm-intel", .takes_defects_of = "intel-sapphirerapids",
               .description = "What KVM and -cpu host show of Sapphire Rapids: version 2, no LBR",

@@ -62,6 +62,7 @@ struct x86_features {
     enum pebs_format pebs;
     bool pebs_baseline_hidden; /* as KVM has it: basic records, and only from general counters */
     bool pebs_format_hidden;   /* as QEMU has it for a guest that can migrate: only DS is left */
+    bool freeze_refused;       /* as KVM has it: FREEZE_PERFMON_ON_PMI raises #GP */
 };
 
 extern struct x86_features x86;

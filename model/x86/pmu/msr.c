@@ -15,7 +15,7 @@ MODEL_DEFECT(freeze_faults, "x86-freeze-faults", "intel-* amd-zen4",
 
 uint64_t msr_refused_debugctl_bits(void)
 {
-    return freeze_faults.active ? DEBUGCTL_FREEZE_PERFMON_ON_PMI : 0;
+    return freeze_faults.active || x86.freeze_refused ? DEBUGCTL_FREEZE_PERFMON_ON_PMI : 0;
 }
 
 enum msr_result msr_masked(struct msr_access *access, uint64_t *stored, uint64_t valid)
