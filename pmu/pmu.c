@@ -152,6 +152,8 @@ void pmu_discover(struct pmu *pmu, bool risky)
     pmu->running_at_entry = advancing_counters(pmu);
     pmu_reset(pmu);
     find_what_counts(pmu);
+    if (pmu->driver->find_interrupt)
+        pmu->driver->find_interrupt(pmu);
     pmu_reset(pmu);
     /* The cases meet these faults again, where they can be reported. */
     access_faulted(NULL);

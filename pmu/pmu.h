@@ -132,6 +132,9 @@ struct pmu_driver {
     /* Everything stopped, zero and without overflow, and counters readable at every level. */
     void (*reset)(struct pmu *pmu);
 
+    /* Optional, once the PMU is ours: looks for an interrupt that firmware's tables leave out. */
+    void (*find_interrupt)(struct pmu *pmu);
+
     /* Leaves the count alone. A stopped counter stays so until a gate opens. */
     void (*program)(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup);
 

@@ -79,7 +79,7 @@ echo '[{"EventName": "A",}]' >"$scratch/broken.json"
 boot --arch aarch64 --pmu qemu --events "$scratch/broken.json" events=absent.json
 expect_status 2
 expect_out 'error .*broken.json:1:20: broken JSON'
-expect_out 'error .*absent.json is on no file system'
+expect_out 'error .*absent.json: it is on no file system'
 
 # The image comes from no disk at all, and the file from one.
 mkdir "$scratch/stick"

@@ -74,6 +74,10 @@ enum {
 extern const struct pmu_driver armv8_driver;
 
 bool armv8_enumerate(struct pmu *pmu);
+
+/* The GIC line that follows the overflow flag, or 0. Needs a GIC, and leaves the PMU reset. */
+uint32_t armv8_find_wired_interrupt(struct pmu *pmu);
+void armv8_adopt_wired_interrupt(struct pmu *pmu);
 void armv8_open_trapped(struct pmu *pmu);
 
 /* Whether PMCEID0_EL0 or PMCEID1_EL0 offers a common event. */

@@ -167,6 +167,7 @@ const struct pmu_driver armv8_driver = {
     .save = armv8_save,
     .restore = armv8_restore,
     .reset = armv8_reset,
+    .find_interrupt = armv8_adopt_wired_interrupt,
     .program = armv8_program,
     .gate = armv8_gate,
     .read = armv8_read,

@@ -2,47 +2,17 @@
 #include "arch/aarch64/gic.h"
 #include "arch/aarch64/psci.h"
 #include "arch/fault.h"
-#include "arch/io.h"
 #include "pmu/armv8/armv8.h"
 #include "tests/support/sampler.h"
 
-#define GICD_TYPER 0x4
 #define PSCI_VERSION_FUNCTION UINT32_C(0x84000000)
 #define BRBIDR0_EL1 S2_1_C9_C2_0
 #define DEBUGVER_V8P2 8
 #define SECURE_CALLS 16
 
-static uint32_t interrupt_lines(void)
-{
-    uint32_t lines = 32 * (field(mmio_read32(machine.platform.gicd_base + GICD_TYPER), 4, 0) + 1);
-
-    return MIN(lines, GIC_FIRST_SPECIAL);
-}
-
-/* The line that follows the overflow flag up and down, or 0. A disabled line still shows pending.
- */
-static uint32_t find_wired_interrupt(struct pmu *pmu)
-{
-    static bool pending_when_idle[GIC_FIRST_SPECIAL];
-    uint32_t lines = interrupt_lines();
-    uint32_t found = 0;
-
-    pmu_reset(pmu);
-    spin(LONGEST_DELAY);
-    for (uint32_t intid = GIC_FIRST_PPI; intid < lines; intid++)
-        pending_when_idle[intid] = gic_read_bit(GIC_ISPENDR, intid);
-    sysreg_write(PMINTENSET_EL1, BIT(ARMV8_CYCLE_COUNTER));
-    sysreg_write(PMOVSSET_EL0, BIT(ARMV8_CYCLE_COUNTER));
-    spin(LONGEST_DELAY);
-    for (uint32_t intid = GIC_FIRST_PPI; intid < lines && !found; intid++)
-        found = !pending_when_idle[intid] && gic_read_bit(GIC_ISPENDR, intid) ? intid : 0;
-    pmu_reset(pmu);
-    return found;
-}
-
 static void blame_the_tables(struct pmu *pmu, const char *problem)
 {
-    uint32_t wired = find_wired_interrupt(pmu);
+    uint32_t wired = armv8_find_wired_interrupt(pmu);
 
     case_fail("%s. Firmware is the likely cause: set the MADT's Performance Interrupt GSIV, or the "
               "interrupts of the device tree's pmu node, to %s",
@@ -58,13 +28,12 @@ static void check_interrupt(struct pmu *pmu, void *unused)
     const struct sample *sample;
 
     (void)unused;
-    if (!cpu_current()->state->gic.private_base)
+    if (!cpu_current()->state->gic.private_base || *machine.platform.pmu_interrupt_behind)
         need_route(ROUTE_IRQ);
-    if (overflow_interrupt.unavailable(ROUTE_IRQ)) {
-        blame_the_tables(pmu,
-                         phrase("expected a PMU interrupt in %s, read INTID %u",
-                                machine.platform.source, cpu_current()->description->pmu_interrupt)
-                             .text);
+    if (cpu_current()->description->pmu_interrupt_was_probed) {
+        blame_the_tables(
+            pmu,
+            phrase("expected a PMU interrupt in %s, read INTID 0", machine.platform.source).text);
         return;
     }
     if (!sampler_open(&sampler, 1))
@@ -75,7 +44,7 @@ static void check_interrupt(struct pmu *pmu, void *unused)
         case_skip("the cycle counter does not overflow");
     /* If a flag that software sets does reach the line, the PMU is at fault and not the tables. */
     if (sample->outcome != SAMPLE_LOST ||
-        find_wired_interrupt(pmu) == cpu_current()->description->pmu_interrupt)
+        armv8_find_wired_interrupt(pmu) == cpu_current()->description->pmu_interrupt)
         case_pass_rule(NULL);
     else
         blame_the_tables(pmu,
