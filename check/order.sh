@@ -20,7 +20,7 @@ done < <(
 
 verdicts_of() {
     select_boot "$1"
-    cut -f 1,2 "$verdicts" | sort
+    verdicts | sort
 }
 
 for machine in "${machines[@]}"; do
@@ -38,8 +38,8 @@ for number in "${!machines[@]}"; do
     for ((seed = 1; seed <= shuffles; seed++)); do
         verdicts_of "$machine order=$seed" >"$scratch/other"
         expect "the verdicts are those of the usual order" diff "$scratch/full" "$scratch/other"
-        expect "the order differs" test "$(cut -f 1 "$verdicts")" != \
-            "$(select_boot "$machine" && cut -f 1 "$verdicts")"
+        expect "the order differs" test "$(verdicts | cut -f 1)" != \
+            "$(select_boot "$machine" && verdicts | cut -f 1)"
     done
 
     # Without a PMU's name in front, a case runs once on each type of core.
