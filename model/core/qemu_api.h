@@ -133,6 +133,9 @@ FROM_QEMU void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_plugin_tb *tb,
                                                     qemu_plugin_vcpu_udata_cb_t cb,
                                                     enum qemu_plugin_cb_flags flags,
                                                     void *userdata);
+FROM_QEMU void qemu_plugin_register_vcpu_tb_exec_cond_cb(
+    struct qemu_plugin_tb *tb, qemu_plugin_vcpu_udata_cb_t cb, enum qemu_plugin_cb_flags flags,
+    enum qemu_plugin_cond cond, struct qemu_plugin_u64 entry, uint64_t operand, void *userdata);
 FROM_QEMU void qemu_plugin_register_vcpu_insn_exec_cb(struct qemu_plugin_insn *insn,
                                                       qemu_plugin_vcpu_udata_cb_t cb,
                                                       enum qemu_plugin_cb_flags flags,

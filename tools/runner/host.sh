@@ -9,6 +9,8 @@
 declare -rA HOST_SUITES=([kvm]=trixie [kvm-5.10]=bullseye [kvm-6.1]=bookworm [kvm-6.12]=trixie
     [kvm-latest]=trixie-backports)
 readonly HOST_MEMORY_MIB=1024 HOST_SILENCE_SECONDS=300 HOST_LINGER_SECONDS=30
+# Each sample costs many exits, and an emulated exit is slow.
+readonly HOST_SAMPLES=50
 readonly HOST_CRASH='Oops|BUG: |Kernel panic|Internal error:|Unable to handle kernel|Panic on CPU'
 
 host_kernel='' host_version='' host_label='' guest_qemu_version=''
@@ -93,6 +95,7 @@ prepare_host() {
     fi
     [[ $backend == model ]] || beneath="qemu-tcg $qemu_version"
     host_label="$name $host_version on $beneath"
+    image_options=("samples=$HOST_SAMPLES" "${image_options[@]}")
     known_facts+=("beneath=${profile:-qemu}")
     silence_limit=${PMUTEST_SILENCE:-$HOST_SILENCE_SECONDS} linger_seconds=$HOST_LINGER_SECONDS
 }
@@ -107,7 +110,7 @@ host_console() {
 
 compose_outer_machine() {
     local machine cpu cpus=${smp:-1}
-    [[ $interfere != move ]] || ((cpus++))
+    [[ $interfere != move && $host != xen ]] || ((cpus++)) # one to move to, or one for dom0
     case $arch in
     x86_64)
         # Five levels of nested paging only cost time.

@@ -9,6 +9,7 @@ compose_xen() {
     ((${#user_qemu_arguments[@]} == 0)) || die "a guest of Xen has no QEMU to take the arguments after --"
     make_initrd "$job/initrd" after=poweroff "label=\"$host_label\"" "$@"
     cp "$build/$(direct_image x86_64)" "$job/image"
+    # The guest has CPUs of its own, since Xen loses its interrupts once it has been descheduled.
     cat >"$job/guest.cfg" <<END
 name = "pmutest"
 type = "pvh"
@@ -16,6 +17,7 @@ kernel = "/job/image"
 ramdisk = "/job/initrd"
 memory = $MEMORY_MIB
 vcpus = ${smp:-1}
+cpus = "1-${smp:-1}"
 on_reboot = "destroy"
 END
     install "$root/tools/hosts/xen-init" "$scratch/host/init"
@@ -28,5 +30,5 @@ END
     command+=(-kernel "$cache/host-xen/xen"
         -initrd "$(qemu_quote "$host_kernel") $dom0_line,$(qemu_quote "$scratch/initramfs")"
         -append "console=com1 loglvl=warning dom0_mem=${DOM0_MEMORY_MIB}M \
-dom0_max_vcpus=1 vpmu=on cpuidle=off spec-ctrl=no bootscrub=off$host_append")
+dom0_max_vcpus=1 dom0_vcpus_pin vpmu=on cpuidle=off spec-ctrl=no bootscrub=off$host_append")
 }

@@ -10,10 +10,11 @@
 #include "model/arm/pmu/noise.h"
 #include "model/arm/qemu/exception.h"
 #include "model/arm/qemu/psci.h"
+#include "model/core/config.h"
 
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
-struct qemu_plugin_u64 block_stop_index;
+struct qemu_plugin_u64 block_stop_index, block_host_unseen;
 
 static void stop_at(const struct arm_cpu *cpu, uint64_t index)
 {
@@ -177,6 +178,31 @@ void block_on_entry(unsigned vcpu, void *block)
         pause_at_cursor(cpu);
 }
 
+static void set_host_unseen(const struct arm_cpu *cpu, bool unseen)
+{
+    *(uint64_t *)qemu_plugin_scoreboard_find(block_host_unseen.score, cpu->index) = unseen;
+}
+
+void block_watch_host(const struct arm_cpu *cpu)
+{
+    if (model_config.hypervisor)
+        set_host_unseen(cpu, false);
+}
+
+void block_on_host_entry(unsigned vcpu, void *block)
+{
+    struct arm_cpu *cpu = &arm_cpus[vcpu];
+    const struct interrupt_state *interrupt = &cpu->interrupt;
+
+    block_watch_host(cpu);
+    block_on_entry(vcpu, block);
+    if (cpu->block->exit == OCC_ERET || cpu->running || cpu->attention || interrupt->late.flags ||
+        interrupt->fall_due || interrupt->sent.due || cpu->pmuv3.freeze.flags)
+        return;
+    forget_block(cpu);
+    set_host_unseen(cpu, true);
+}
+
 void block_on_stop(unsigned vcpu, void *index)
 {
     struct arm_cpu *cpu = &arm_cpus[vcpu];
@@ -244,6 +270,7 @@ void block_on_exception(unsigned vcpu, enum qemu_plugin_discon_type type, uint64
     struct arm_cpu *cpu = &arm_cpus[vcpu];
 
     (void)unused;
+    block_watch_host(cpu);
     if (type == QEMU_PLUGIN_DISCON_HOSTCALL) {
         call_firmware(cpu, from);
         return;

@@ -12,6 +12,14 @@
 /* Per CPU: the index in a block at which block_on_stop() is wanted, or 0. */
 extern struct qemu_plugin_u64 block_stop_index;
 
+/*
+ * Not 0 while a hypervisor's blocks go unseen, because nothing counts there and nothing is due. That
+ * can change only at an exception, its return or a register access, and each of those ends it.
+ */
+extern struct qemu_plugin_u64 block_host_unseen;
+void block_on_host_entry(unsigned vcpu, void *block);
+void block_watch_host(const struct arm_cpu *cpu);
+
 /* Retires the current block's instructions before index. */
 void block_retire_to(struct arm_cpu *cpu, unsigned index);
 /* After settling in the middle of a block: acts on what is due, and may leave the block. */

@@ -81,6 +81,7 @@ static void on_access(unsigned vcpu, void *argument)
     const struct register_group *group = groups[site.group];
     struct access access = decode_access(site.instruction);
 
+    block_watch_host(cpu);
     if (!translate_is_following())
         cpu_set_el(cpu, cpu_current_el());
 

@@ -77,7 +77,7 @@ static void follow_instruction(struct block *block, struct qemu_plugin_insn *ins
 }
 
 /* Never freed: QEMU does not say when it drops one translation, and a CPU may still point here. */
-static struct block *follow_block(struct qemu_plugin_tb *tb, size_t count)
+static struct block *follow_block(struct qemu_plugin_tb *tb, size_t count, bool closely)
 {
     struct block *block = allocated(calloc(1, sizeof(*block) + (count + 1) * sizeof(uint64_t)));
     uint64_t start = qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(tb, 0));
@@ -85,15 +85,23 @@ static struct block *follow_block(struct qemu_plugin_tb *tb, size_t count)
     block->offset = start & PAGE_OFFSET_MASK;
     block->count = (uint16_t)count;
     block->next_offset = (start + count * INSTRUCTION_SIZE) & PAGE_OFFSET_MASK;
-    qemu_plugin_register_vcpu_tb_exec_cb(tb, block_on_entry, QEMU_PLUGIN_CB_RW_REGS_PC, block);
+    if (closely)
+        qemu_plugin_register_vcpu_tb_exec_cb(tb, block_on_entry, QEMU_PLUGIN_CB_RW_REGS_PC, block);
+    else
+        qemu_plugin_register_vcpu_tb_exec_cond_cb(
+            tb, block_on_host_entry, QEMU_PLUGIN_CB_RW_REGS_PC,
+            decode_branch(fetch(qemu_plugin_tb_get_insn(tb, count - 1))) == OCC_ERET
+                ? QEMU_PLUGIN_COND_ALWAYS
+                : QEMU_PLUGIN_COND_EQ,
+            block_host_unseen, 0, block);
     return block;
 }
 
 static void on_translate(struct qemu_plugin_tb *tb, void *unused)
 {
     size_t count = qemu_plugin_tb_n_insns(tb);
-    struct block *block = following ? follow_block(tb, count) : NULL;
-    bool closely = block && !is_hypervisor_code();
+    bool closely = following && !is_hypervisor_code();
+    struct block *block = following ? follow_block(tb, count, closely) : NULL;
     uint32_t previous = NOP;
 
     (void)unused;
@@ -154,6 +162,7 @@ void translate_install(qemu_plugin_id_t id, unsigned cpu_count)
     plugin_id = id;
     arm_cpu_count = cpu_count;
     arm_cpus = memset(allocated(aligned_alloc(_Alignof(struct arm_cpu), size)), 0, size);
+    block_host_unseen.score = qemu_plugin_scoreboard_new(sizeof(uint64_t));
     block_stop_index.score = qemu_plugin_scoreboard_new(sizeof(uint64_t));
     following = firmware_leaves_counters_running();
     register_callbacks();
