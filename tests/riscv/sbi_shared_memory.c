@@ -57,7 +57,9 @@ CASE_FOR(riscv_driver, control, sbi_snapshot_page,
          "a bad snapshot page is refused, and a good one can be withdrawn")
 {
     case_rule(sbi_snapshot);
-    uintptr_t page = (uintptr_t)&snapshot;
+    /* Two pages, since an implementation that takes the misaligned address writes a page there. */
+    static uint8_t spare[2 * PAGE_SIZE] __attribute__((aligned(PAGE_SIZE)));
+    uintptr_t page = (uintptr_t)spare;
 
     need_snapshot(pmu);
     expect_sbi(SBI_ERR_INVALID_PARAM, SNAPSHOT_SET_SHMEM, page + PAGE_SIZE / 2, 0, 0);
