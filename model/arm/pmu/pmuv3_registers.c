@@ -4,6 +4,7 @@
 #include "model/arm/pmu/el2.h"
 #include "model/arm/pmu/events.h"
 #include "model/arm/pmu/firmware.h"
+#include "model/arm/pmu/order_defects.h"
 #include "model/arm/pmu/pmuv3.h"
 
 #define PMINTENSET_EL1 SYSREG(3, 0, 9, 14, 1)
@@ -371,9 +372,14 @@ static void write_register(struct arm_cpu *cpu, const struct access *access)
         write_counter_set(cpu, access->name, value);
 }
 
+static void write_with_defects(struct arm_cpu *cpu, const struct access *access)
+{
+    order_defects_write(cpu, access, write_register);
+}
+
 const struct register_group pmuv3_registers = {
     .owns = is_pmuv3_register,
     .check = check_access,
     .read = read_register,
-    .write = write_register,
+    .write = write_with_defects,
 };
