@@ -48,6 +48,7 @@ struct counter {
     uint64_t value;
     uint64_t select; /* a fixed counter's control bits are kept in this layout too */
     struct event event;
+    uint64_t recent_periods;   /* for a defect: 16 bits of each of the last four negative writes */
     unsigned bit;              /* in the global control and status registers */
     uint64_t written, late_by; /* for a defect: the last write, and the count that came before it */
     bool condition_held;       /* in the last cycle, for edge detection */

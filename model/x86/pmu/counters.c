@@ -104,6 +104,8 @@ void counter_write(struct cpu *cpu, struct counter *counter, uint64_t value)
     if (write_running.active && is_enabled(cpu, counter))
         value += counter->value;
     counter->value = value & counter_mask();
+    if (counter->value >> (x86.width - 1))
+        counter->recent_periods = counter->recent_periods << 16 | (uint16_t)value;
     counter->written_as_minus_one = counter->value == counter_mask();
     cpu->pebs.armed &= ~BIT64(counter->bit);
     siblings_note_write(cpu, counter);

@@ -38,6 +38,7 @@ static const struct event_row rows[] = {
     {CORE(GRACEMONT), 0xc2, 0x00, EXACT, SIG_INSTRUCTION, 0},
     {INTEL, 0x2e, 0x4f, EXACT, SIG_CACHE_REFERENCE, 0},
     {INTEL, 0x2e, 0x41, EXACT, SIG_CACHE_MISS, 0},
+    {INTEL, 0xd0, 0x21, EXACT, SIG_LOCKED, 0},
     {INTEL, 0xd0, 0x81, EXACT, SIG_LOAD, 0},
     {INTEL, 0xd0, 0x82, EXACT, SIG_STORE, 0},
     {INTEL, 0xd0, 0x83, EXACT, SIG_LOAD | SIG_STORE, 0},

@@ -12,6 +12,7 @@
 #define LVT_MODE_NMI 4
 
 #define RARE_INTERVAL 97
+#define SELDOM_INTERVAL 100000
 #define REPEAT_DELAY 300
 #define FREEZING "intel-* amd-zen4"
 
@@ -24,6 +25,8 @@ MODEL_DEFECT(last_lost, "x86-lost-pmi", EVERY_X86, "The last general counter nev
 MODEL_DEFECT(fixed_lost, "intel-fixed-lost-pmi", "intel-*", "Fixed counters never interrupt");
 MODEL_DEFECT(nmi_lost, "x86-lost-nmi", EVERY_X86, "A PMI in NMI mode is not delivered");
 MODEL_DEFECT(rarely_lost, "x86-rarely-lost-pmi", EVERY_X86, "Every 97th PMI is not delivered");
+MODEL_DEFECT(seldom_lost, "x86-seldom-lost-pmi", EVERY_X86,
+             "One PMI in 100,000 is lost, as decided by the last four periods written");
 MODEL_DEFECT(doubled, "x86-double-pmi", EVERY_X86,
              "Each PMI comes again 300 instructions later, masked or not");
 MODEL_DEFECT(rarely_doubled, "x86-rarely-double-pmi", EVERY_X86,
@@ -62,11 +65,20 @@ static void schedule(struct cpu *cpu, const struct counter *cause, uint64_t skid
     };
 }
 
+/* It depends on what software did, and not on time, so the same seed meets it again. */
+static bool is_unlucky(const struct counter *cause)
+{
+    struct random random = random_stream(cause->recent_periods, 0, "seldom");
+
+    return random_one_in(&random, SELDOM_INTERVAL);
+}
+
 void pmi_request(struct cpu *cpu, const struct counter *cause)
 {
     struct pmi_state *pmi = &cpu->pmi;
 
-    if ((last_lost.active && cause->bit + 1 == cpu->type->general_counters) ||
+    if ((seldom_lost.active && is_unlucky(cause)) ||
+        (last_lost.active && cause->bit + 1 == cpu->type->general_counters) ||
         (fixed_lost.active && cause->bit >= FIRST_FIXED_BIT))
         return;
 
