@@ -3,7 +3,7 @@
 
 #include "lib/bits.h"
 
-#define OPTION_LIST_CAPACITY 256
+#define OPTION_LIST_CAPACITY 4096
 #define OPTION_UNSET UINT64_MAX
 
 struct option_list {
@@ -25,6 +25,7 @@ struct options {
     uint64_t order;            /* a seed, or OPTION_UNSET */
     uint64_t case_timeout;     /* in seconds, or 0 for the default */
     uint64_t pause;            /* seconds, or 0 */
+    uint64_t repeat, duration; /* of a soak; 0 when not given */
     uint64_t max_skid, margin; /* or OPTION_UNSET */
     const char *console, *save, *label, *backend;
     enum after after;

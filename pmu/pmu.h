@@ -26,6 +26,7 @@ struct pmu_event {
     uint64_t counters; /* those that can count it; 0 when the PMU lacks the event */
     uint32_t extra_register;
     uint64_t extra_value;
+    bool leaves_out_jumps; /* it means branches only in a loop whose branches are conditional */
 };
 
 enum counter_kind {

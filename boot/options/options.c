@@ -38,7 +38,9 @@ static const struct option table[] = {
     {"samples=N", NUMBER, AT(samples), "samples per skid measurement (500)", 1, UINT32_MAX},
     {"period=N", NUMBER, AT(period), "events from arming to overflow (1000)", 1, INT64_MAX},
     {"seed=N", NUMBER, AT(seed), "seed for varying the period (1)", 0, UINT64_MAX},
-    {"event=SPEC", ADDED_TEXT, AT(events), "an event for skid and stat; repeatable", 0, 0},
+    {"repeat=N", NUMBER, AT(repeat), "run the cases N times, each with a new seed", 1, UINT32_MAX},
+    {"duration=SECONDS", NUMBER, AT(duration), "the same, for that long", 1, UINT32_MAX},
+    {"event=SPEC", ADDED_TEXT, AT(events), "an event, or a glob of names; repeatable", 0, 0},
     {"events=PATH", ADDED_TEXT, AT(event_files), "a JSON file or folder of event names", 0, 0},
     {"workloads=GLOB,...", LIST, AT(workloads), "what stat runs (mixed)", 0, 0},
     {"iterations=N", NUMBER, AT(iterations), "length of stat's workloads (10000)", 1, 10000000},
@@ -134,7 +136,7 @@ static const struct option *nearest_option(const char *key, uint32_t *distance)
 static const char *add_item(struct option_list *list, const char *item)
 {
     if (list->count == OPTION_LIST_CAPACITY)
-        return "has more than 256 entries";
+        return "has more than 4096 entries";
     list->items[list->count++] = item;
     return NULL;
 }
@@ -333,8 +335,9 @@ void options_parse_load_options(struct option_parser *parser, const uint8_t *byt
 
 static bool shapes_verdicts(const struct option *option)
 {
-    static const char *const others[] = {"run=*",   "skip=*",  "known=*",   "console=*", "save=*",
-                                         "after=*", "label=*", "backend=*", "unpaced"};
+    static const char *const others[] = {"run=*",      "skip=*",    "known=*", "console=*",
+                                         "save=*",     "after=*",   "label=*", "repeat=*",
+                                         "duration=*", "backend=*", "unpaced"};
 
     for (size_t at = 0; at < ARRAY_SIZE(others); at++) {
         if (glob_match(others[at], option->usage))

@@ -39,8 +39,10 @@ static void add_events(struct pmu *pmu)
     pmu_add_event(pmu, EVENT_CACHE_REFERENCES, zen ? 0xff60 : 0x077d, l2_counters);
     pmu_add_event(pmu, EVENT_CACHE_MISSES, zen ? 0x0964 : 0x077e, l2_counters);
     if (zen)
-        pmu->intrusions =
-            (struct pmu_event){"SMIs", EVENT_OTHER, SMIS_RECEIVED, pmu->present, 0, 0};
+        pmu->intrusions = (struct pmu_event){.name = "SMIs",
+                                             .meaning = EVENT_OTHER,
+                                             .config = SMIS_RECEIVED,
+                                             .counters = pmu->present};
     else
         pmu->features |= PMU_HIDDEN_FIRMWARE;
     /* Event 0x120 came with Zen 4, as did PerfMonV2. */

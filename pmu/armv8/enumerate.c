@@ -117,8 +117,10 @@ bool armv8_enumerate(struct pmu *pmu)
     add_counter(pmu, ARMV8_CYCLE_COUNTER, COUNTER_CYCLE, 64, "PMCCNTR_EL0");
     add_events(pmu, low_bits(count));
     if (armv8_has_event(EXC_TAKEN))
-        pmu->intrusions =
-            (struct pmu_event){"EXC_TAKEN", EVENT_OTHER, EXC_TAKEN, low_bits(count), 0, 0};
+        pmu->intrusions = (struct pmu_event){.name = "EXC_TAKEN",
+                                             .meaning = EVENT_OTHER,
+                                             .config = EXC_TAKEN,
+                                             .counters = low_bits(count)};
     if (version >= PMUV3P7)
         pmu->features |= PMU_FREEZES;
     /* Firmware that leaves MDCR_EL3.EnPM2 or SBRBE clear takes the access, and may not return. */

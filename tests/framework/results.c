@@ -4,12 +4,24 @@ extern result_listener *const result_listeners_start[], *const result_listeners_
 
 struct run_totals run_totals;
 
+bool (*results_filter)(struct result *result);
+
 void results_publish(const struct result *result)
 {
-    if (result->kind == RESULT_CASE_END)
-        run_totals.verdicts[result->verdict]++;
+    bool (*filter)(struct result * result) = results_filter;
+    struct result filtered = *result;
+    bool wanted;
+
+    /* What the filter itself publishes goes straight through. */
+    results_filter = NULL;
+    wanted = !filter || filter(&filtered);
+    results_filter = filter;
+    if (!wanted)
+        return;
+    if (filtered.kind == RESULT_CASE_END)
+        run_totals.verdicts[filtered.verdict]++;
     for (result_listener *const *at = result_listeners_start; at < result_listeners_end; at++)
-        (*at)(result);
+        (*at)(&filtered);
 }
 
 void publish_text(enum result_kind kind, const char *name, const char *pattern, ...)

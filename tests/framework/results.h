@@ -54,6 +54,10 @@ extern struct run_totals {
     bool crashed; /* outside any case */
 } run_totals;
 
+/* While set, it sees each result first. It may change it, or keep it from the listeners by false.
+ */
+extern bool (*results_filter)(struct result *result);
+
 void results_publish(const struct result *result);
 
 /* The value of a RESULT_MEASURE. */

@@ -4,7 +4,6 @@
 #include "tests/support/sampler.h"
 #include "tests/support/sampling.h"
 
-#define ATTEMPTS 8
 #define THRESHOLD 4
 
 /* Formats 1 and 2 copy IA32_PERF_GLOBAL_STATUS instead, and may find it cleared already. */
@@ -39,7 +38,7 @@ static void check_reload(struct sampling_unit *unit, const struct pmu_event *eve
     uint64_t left = 0;
 
     setup.reload = 3 * setup.period;
-    for (uint32_t attempt = 0; attempt < ATTEMPTS; attempt++) {
+    for_each_long_attempt(attempt) {
         if (!expect_records(unit, &setup, cpu_level(), 3))
             return;
         left = pmu_distance(unit->pmu, setup.counter, pmu_read(unit->pmu, setup.counter), 0);

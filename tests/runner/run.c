@@ -4,6 +4,7 @@
 #include "lib/random.h"
 #include "lib/string.h"
 #include "tests/runner/selection.h"
+#include "tests/runner/soak.h"
 #include "tests/support/user_events.h"
 
 #define SUITES_AT_MOST 64
@@ -203,6 +204,11 @@ static void check_options(void)
     }
 }
 
+static void run_round(void)
+{
+    visit_blocks(true);
+}
+
 static void run_all(void *describe_platform)
 {
     uint32_t block_count = 0;
@@ -218,7 +224,7 @@ static void run_all(void *describe_platform)
     ((void (*)(void))describe_platform)();
     cpus_describe();
     if (block_count)
-        visit_blocks(true);
+        soak_run(run_round);
     cpus_restore();
 }
 

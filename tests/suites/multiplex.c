@@ -13,11 +13,11 @@ SUITE(multiplex, 120);
 /* Twice the events that there are counters for, and this many turns for each. */
 #define OVERCOMMIT 2
 #define TURNS 2
-#define CALIBRATIONS 4
+#define BALANCING_ROUNDS 8
 
 /* In hundredths of a percent. A slice's count includes the way in and out of it. */
 #define COUNT_TOLERANCE 300
-#define STEADY_UNREST INT64_C(250)
+#define BALANCE_TOLERANCE 50
 
 struct experiment {
     struct pmu *pmu;
@@ -27,12 +27,15 @@ struct experiment {
     enum guest_policy policy;
 };
 
+/* What one slice adds to the first event. */
+struct slice {
+    uint64_t count, enabled, running, guest;
+};
+
 struct outcome {
     struct scheduled_event event; /* the first */
     uint64_t time_guest;
-    uint64_t least_count; /* of all attempts, since noise only adds */
-    uint64_t turns;       /* slices in which it had a counter */
-    int64_t unrest;       /* how far the times were from even, in hundredths of a percent */
+    uint64_t turns; /* slices in which it had a counter */
 };
 
 static int64_t error_of(uint64_t value, uint64_t truth)
@@ -45,97 +48,100 @@ static int64_t magnitude(int64_t value)
     return value < 0 ? -value : value;
 }
 
-/* Times are by side, host first, and by whether the event had a counter. */
-static int64_t unrest_of(const struct experiment *experiment, const struct outcome *outcome,
-                         uint64_t times[2][2])
+/* Slices of one kind do the same work, so the quickest is the one that nothing disturbed. */
+static void keep_least(struct slice *least, const struct scheduled_event *before,
+                       const struct scheduled_event *after, uint64_t guest)
 {
-    uint64_t slices[2] = {experiment->slices - outcome->turns, outcome->turns};
-    uint64_t sides = experiment->guest.entry ? 2 : 1;
-    int64_t unrest = 0;
-
-    for (uint32_t side = 0; side < sides; side++) {
-        for (uint32_t counted = 0; counted < 2; counted++)
-            unrest =
-                MAX(unrest, magnitude(error_of(times[side][counted] * sides * experiment->slices,
-                                               outcome->event.time_enabled * slices[counted])));
-    }
-    return unrest;
+    least->count = MIN(least->count, after->count - before->count);
+    if (after->time_enabled - before->time_enabled < least->enabled)
+        *least = (struct slice){least->count, after->time_enabled - before->time_enabled,
+                                after->time_running - before->time_running, guest};
 }
 
-static struct outcome run_once(const struct experiment *experiment)
+/* The kinds of slice are by side, host first, and by whether the event had a counter. */
+static struct outcome run_once(const struct experiment *experiment, struct slice least[2][2])
 {
     static struct scheduled_event events[OVERCOMMIT * PMU_MAX_COUNTERS];
     struct outcome outcome = {0};
     struct scheduler scheduler;
-    uint64_t times[2][2] = {{0}};
 
     for (uint32_t at = 0; at < experiment->events; at++)
         events[at].wanted = experiment->wanted;
     scheduler = scheduler_start(experiment->pmu, events, experiment->events);
     for (uint32_t slice = 0; slice < experiment->slices; slice++) {
-        uint64_t before = events[0].time_enabled;
+        uint64_t guest_before = scheduler.time_guest;
+        struct scheduled_event before;
 
         scheduler_rotate(&scheduler);
         outcome.turns += events[0].on_counter;
+        before = events[0];
         scheduler_run(&scheduler, &experiment->host);
-        times[0][events[0].on_counter] += events[0].time_enabled - before;
-        before = events[0].time_enabled;
-        if (experiment->guest.entry)
-            scheduler_run_guest(&scheduler, &experiment->guest, experiment->policy);
-        times[1][events[0].on_counter] += events[0].time_enabled - before;
+        keep_least(&least[0][before.on_counter], &before, events, 0);
+        if (!experiment->guest.entry)
+            continue;
+        before = events[0];
+        scheduler_run_guest(&scheduler, &experiment->guest, experiment->policy);
+        keep_least(&least[1][before.on_counter], &before, events,
+                   scheduler.time_guest - guest_before);
     }
-    outcome.event = events[0];
-    outcome.time_guest = scheduler.time_guest;
-    outcome.unrest = unrest_of(experiment, &outcome, times);
+    outcome.event.counter = events[0].counter;
     return outcome;
 }
 
-/* Scaling assumes steady work, so the steadiest run is kept. No count has a say in the choice. */
-static struct outcome run_steadily(struct experiment *experiment)
+/*
+ * Scaling assumes steady work, and on a busy machine any slice may take many times as long. So the
+ * totals are those of a run in which each slice is the quickest of its kind.
+ */
+static struct outcome run_steadily(const struct experiment *experiment)
 {
-    struct outcome best = {.unrest = INT64_MAX};
-    uint64_t least_count = UINT64_MAX;
+    const struct slice none = {.count = UINT64_MAX, .enabled = UINT64_MAX};
+    struct slice least[2][2] = {{none, none}, {none, none}};
+    struct outcome outcome = {0};
 
-    retry_long_while(attempt, attempt < ATTEMPTS_AT_LEAST || best.unrest > STEADY_UNREST) {
-        struct outcome outcome = run_once(experiment);
+    retry_while(run, run < ATTEMPTS_AT_LEAST || run * experiment->slices < ATTEMPTS_AT_MOST)
+        outcome = run_once(experiment, least);
+    for (uint32_t side = 0; side < 2; side++) {
+        for (uint32_t counted = 0; counted < 2; counted++) {
+            const struct slice *slice = &least[side][counted];
+            uint64_t slices = counted ? outcome.turns : experiment->slices - outcome.turns;
 
-        least_count = MIN(least_count, outcome.event.count);
-        if (outcome.unrest < best.unrest)
-            best = outcome;
+            if (slice->enabled == UINT64_MAX)
+                continue;
+            outcome.event.count += slices * slice->count;
+            outcome.event.time_enabled += slices * slice->enabled;
+            outcome.event.time_running += slices * slice->running;
+            outcome.time_guest += slices * slice->guest;
+        }
     }
-    best.least_count = least_count;
-    return best;
-}
-
-static uint64_t least_time(const struct experiment *experiment, bool in_guest)
-{
-    uint64_t least = UINT64_MAX;
-
-    for (uint32_t round = 0; round < CALIBRATIONS; round++) {
-        struct experiment brief = *experiment;
-        struct outcome outcome;
-
-        brief.slices = 1;
-        outcome = run_once(&brief);
-        least = MIN(least, in_guest ? outcome.time_guest
-                                    : outcome.event.time_enabled - outcome.time_guest);
-    }
-    return MAX(least, 1);
+    return outcome;
 }
 
 /*
  * Entering a guest takes time too, so its work is sized until both sides take as long. However slow
  * the entry, enough work is left to show in the count if the filter lets it through.
  */
-static void balance(struct experiment *experiment)
+static struct outcome run_balanced(struct experiment *experiment)
 {
-    for (uint32_t round = 0; round < CALIBRATIONS; round++) {
-        uint64_t iterations = experiment->guest.argument * least_time(experiment, false) /
-                              least_time(experiment, true);
+    struct outcome best = {0};
+    int64_t least_imbalance = INT64_MAX;
 
-        experiment->guest.argument =
-            MIN(MAX(iterations, SLICE_ITERATIONS / 4), UINT64_C(8) * SLICE_ITERATIONS);
+    for (uint32_t round = 0; round < BALANCING_ROUNDS && least_imbalance > BALANCE_TOLERANCE;
+         round++) {
+        struct outcome outcome = run_steadily(experiment);
+        uint64_t host = outcome.event.time_enabled - outcome.time_guest;
+        int64_t imbalance = magnitude(error_of(outcome.time_guest, host));
+        uint64_t iterations = experiment->guest.argument * host / MAX(outcome.time_guest, 1);
+
+        if (imbalance < least_imbalance) {
+            least_imbalance = imbalance;
+            best = outcome;
+        }
+        iterations = MIN(MAX(iterations, SLICE_ITERATIONS / 4), UINT64_C(8) * SLICE_ITERATIONS);
+        if (iterations == experiment->guest.argument)
+            break;
+        experiment->guest.argument = iterations;
     }
+    return best;
 }
 
 static int64_t microseconds(uint64_t ticks)
@@ -147,9 +153,10 @@ static void measure(struct experiment *experiment, const char *name)
 {
     const struct pmu_event *event = &experiment->wanted.event;
     uint64_t per_slice = events_in(event, &workload_plain, SLICE_ITERATIONS);
-    struct outcome outcome = run_steadily(experiment);
+    struct outcome outcome =
+        experiment->guest.entry ? run_balanced(experiment) : run_steadily(experiment);
     int64_t error = error_of(scheduler_estimate(&outcome.event), per_slice * experiment->slices);
-    int64_t count_error = error_of(outcome.least_count, per_slice * outcome.turns);
+    int64_t count_error = error_of(outcome.event.count, per_slice * outcome.turns);
 
     case_measure((int64_t)outcome.event.count, "events", "%s.count", name);
     case_measure((int64_t)(per_slice * experiment->slices), "events", "%s.truth", name);
@@ -159,17 +166,13 @@ static void measure(struct experiment *experiment, const char *name)
         case_measure(microseconds(outcome.time_guest), "us", "%s.guest_time", name);
     case_measure_hundredths(error, "percent", "%s.error", name);
 
-    if (outcome.unrest > 2 * STEADY_UNREST)
-        case_note("%s: the slices' times were up to %ld%% uneven, which shows in the error", name,
-                  outcome.unrest / 100);
-
     /* The error depends on time, which nothing promises. The count under it does not. */
     expect_unless_erratum(
         miscount_erratum(experiment->pmu, outcome.event.counter, event, per_slice * outcome.turns,
-                         (int64_t)outcome.least_count),
+                         (int64_t)outcome.event.count),
         outcome.turns && magnitude(count_error) <= COUNT_TOLERANCE,
         "%s: expected about %lu %s in the %lu slices on a counter, read %lu, last from %s", name,
-        per_slice * outcome.turns, event->name, outcome.turns, outcome.least_count,
+        per_slice * outcome.turns, event->name, outcome.turns, outcome.event.count,
         experiment->pmu->counters[outcome.event.counter].name);
 }
 
@@ -212,7 +215,6 @@ static void measure_policies(struct pmu *pmu, bool shared, const char *name)
     experiment.guest = work_in_guest(LEVEL_KERNEL, workload_plain.run, SLICE_ITERATIONS);
     for (uint32_t policy = 0; policy < ARRAY_SIZE(policies); policy++) {
         experiment.policy = (enum guest_policy)policy;
-        balance(&experiment);
         measure(&experiment, phrase("%s.%s", name, policies[policy]).text);
     }
 }

@@ -3,6 +3,7 @@
 #include "arch/workloads/mix.h"
 #include "lib/glob.h"
 #include "tests/support/counting.h"
+#include "tests/support/expectations.h"
 #include "tests/support/scheduler.h"
 
 /* Each group has first pick this many times when events are multiplexed. */
@@ -22,9 +23,9 @@ struct table {
     struct pmu *pmu;
     struct subject subject;
     enum level level;
-    uint32_t count;
-    struct scheduled_event events[USER_EVENTS_CAPACITY];
-    int64_t values[USER_EVENTS_CAPACITY];
+    uint32_t count, capacity;
+    struct scheduled_event *events;
+    int64_t *values;
 };
 
 static bool get_subject(uint32_t index, struct subject *subject)
@@ -83,9 +84,15 @@ static void choose_events(struct table *table)
 {
     const struct pmu *pmu = table->pmu;
 
+    if (table->capacity < user_event_count(pmu) + EVENT_OTHER) {
+        table->capacity = user_event_count(pmu) + EVENT_OTHER;
+        table->events = pool_take(&machine.pool, table->capacity * sizeof(*table->events), 8);
+        table->values = pool_take(&machine.pool, table->capacity * sizeof(*table->values), 8);
+    }
+    if (!table->events || !table->values)
+        case_error("no memory for %u events", user_event_count(pmu));
     table->count = 0;
-    while (table->count < USER_EVENTS_CAPACITY &&
-           user_event_get(pmu, table->count, &table->events[table->count].wanted))
+    while (user_event_get(pmu, table->count, &table->events[table->count].wanted))
         table->count++;
     for (uint32_t meaning = 0; meaning < EVENT_OTHER && !settings.events.count; meaning++) {
         if (pmu->events[meaning].counters && meaning != EVENT_SLOTS)
@@ -104,6 +111,25 @@ static uint64_t expected_count(const struct table *table, const struct user_even
     return iterations * table->subject.per_iteration[event_tally(&wanted->event)];
 }
 
+/* A vendor's event whose name fixes its count. One that stays at 0 may just be absent. */
+static void check_by_name(const struct table *table, const struct scheduled_event *scheduled)
+{
+    const struct user_event *wanted = &scheduled->wanted;
+    const struct expectation *expectation = expectation_of(wanted->event.name);
+    struct work work = work_at(table->level, table->subject.run, SHORT_ITERATIONS);
+    struct count_range range;
+    int64_t counted;
+
+    if (!expectation || !table->subject.make_up || wanted->precise_only ||
+        !(wanted->levels & level_bit(table->level)) || wanted->side == SIDE_GUEST)
+        return;
+    range = expected_range(expectation, table->subject.make_up, work.argument);
+    counted = count_in_range(table->pmu, scheduled->counter, &work, range);
+    if (counted)
+        expect_in_range(table->pmu, scheduled->counter, &wanted->event, table->subject.name, range,
+                        counted);
+}
+
 /* No long run escapes SMIs and VM exits, so an excess is a failure only if a short run has one. */
 static void check_count(const struct table *table, const struct scheduled_event *scheduled,
                         int64_t counted)
@@ -115,8 +141,14 @@ static void check_count(const struct table *table, const struct scheduled_event 
     uint64_t expected_of_few = expected_count(table, &scheduled->wanted, few);
     struct work work = work_at(table->level, table->subject.run, few);
 
-    if (expected == INEXACT || counted == (int64_t)expected)
+    if (expected == INEXACT) {
+        check_by_name(table, scheduled);
         return;
+    }
+    if (counted == (int64_t)expected) {
+        case_pass_rule(NULL);
+        return;
+    }
     if (count_on(table->pmu, counter, &work, expected_of_few) == (int64_t)expected_of_few &&
         counted > (int64_t)expected)
         case_note(

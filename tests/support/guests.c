@@ -11,12 +11,16 @@ static void close_guest(void *unused)
     guest_close();
 }
 
+const char *try_guest(void)
+{
+    case_defer(close_guest, NULL);
+    return guest_open(end_in_error);
+}
+
 void need_guest(void)
 {
-    const char *obstacle;
+    const char *obstacle = try_guest();
 
-    case_defer(close_guest, NULL);
-    obstacle = guest_open(end_in_error);
     if (obstacle && case_pmu()->features & PMU_SIDE_FILTER)
         case_untested("guest-filter", "%s", obstacle);
     if (obstacle)

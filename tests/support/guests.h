@@ -4,6 +4,9 @@
 #include "arch/guest.h"
 #include "tests/framework/case.h"
 
+/* Opens a guest until the case ends. Returns why it cannot, or NULL. */
+const char *try_guest(void);
+
 /* Opens a guest until the case ends, or skips the case. A failed entry is then an ERROR. */
 void need_guest(void);
 

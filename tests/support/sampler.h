@@ -88,6 +88,12 @@ void sampler_linger(struct sampler *sampler);
 /* Fails the case, naming the registers, unless the last sample had exactly one timely interrupt. */
 bool sampler_expect_one_interrupt(const struct sampler *sampler);
 
+/* The events from the launch's reading to the loop. Its branches are not conditional. */
+static inline uint32_t lead_in_of(const struct pmu_event *event)
+{
+    return event->leaves_out_jumps ? 0 : workload_lead_in[event_tally(event)];
+}
+
 /* Events since the preset, by the workload's position. False where that is not known. */
 static inline bool sampler_position(const struct sampler *sampler,
                                     const struct interruption *interruption, uint64_t *events)
@@ -99,7 +105,7 @@ static inline bool sampler_position(const struct sampler *sampler,
         return false;
     *events = pmu_distance(sampler->pmu, sampler->counter, sampler->sample.preset,
                            sampler->launch.reading) +
-              workload_lead_in[tally] +
+              lead_in_of(sampler->event) +
               workload_position(sampler->workload, interruption->pc,
                                 sampler->launch.iterations - interruption->loop, tally);
     return true;

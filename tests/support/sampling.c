@@ -2,8 +2,6 @@
 
 #include "arch/fault.h"
 
-#define ATTEMPTS 8
-
 static void close_unit(void *context)
 {
     struct sampling_unit *unit = context;
@@ -67,7 +65,7 @@ uint64_t events_for_records(const struct sampling_setup *setup)
 bool expect_records(struct sampling_unit *unit, const struct sampling_setup *setup,
                     enum level level, uint32_t expected)
 {
-    for (uint32_t attempt = 0; attempt < ATTEMPTS; attempt++) {
+    for_each_long_attempt(attempt) {
         sampling_program(unit, setup);
         precise_run(unit, level, events_for_records(setup));
         if (unit->driver->bytes(unit) == expected * unit->record_size) {

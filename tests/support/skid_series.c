@@ -4,6 +4,7 @@
 
 /* A prime, so that it shares no factor with any loop's length. */
 #define PERIOD_SPREAD 61
+#define SETTLE_ITERATIONS 32
 #define PROGRESS_EVERY 16
 #define MOST_ADDED_TO_PERIOD BIT(22)
 /* A count that is one short at an interrupt is the exception if this many have it whole. */
@@ -196,7 +197,55 @@ void distribution_report(const struct skid_series *distribution, const struct pm
                   name, distribution->added_to_period);
     if (distribution->stray_nmis)
         case_note("%s: %lu NMIs came that no overflow explains", name, distribution->stray_nmis);
-    expect_rule(skid_within_limit, is_clock || histogram->max <= settings.max_skid,
-                "%s: expected a skid of at most %lu (max-skid=), measured %lu", name,
-                settings.max_skid, histogram->max);
+    if (!is_clock && settings.max_skid != OPTION_UNSET)
+        expect_rule(skid_within_limit, histogram->max <= settings.max_skid,
+                    "%s: expected a skid of at most %lu (max-skid=), measured %lu", name,
+                    settings.max_skid, histogram->max);
+}
+
+/* Nothing promises that a freeze is instant, only that it holds. */
+static bool read_when_frozen(struct sampler *sampler, struct interruption *interruption)
+{
+    struct sample *sample = &sampler->sample;
+    uint64_t now = interruption->counter;
+    uint64_t before;
+
+    for (uint64_t iterations = SETTLE_ITERATIONS;; iterations *= 2) {
+        before = now;
+        sampler->workload->run(iterations);
+        now = pmu_read(sampler->pmu, sampler->counter);
+        sample->by_counter =
+            (int64_t)(pmu_distance(sampler->pmu, sampler->counter, sample->preset, now) -
+                      sample->period);
+        if (now == before)
+            return false;
+        if (sample->by_counter >= RUN_ON_EVENTS || iterations >= RUN_ON_EVENTS)
+            break;
+    }
+    fail_rule(freeze_stops_counters,
+              "counter %u: expected it to stay frozen after its overflow, but it counted %ld more "
+              "%s; %s, %s",
+              sampler->counter, sample->by_counter, sampler->event->name,
+              pmu_describe(sampler->pmu, sampler->counter).text,
+              sampler->pmu->driver->describe_status(sampler->pmu).text);
+    *(bool *)sampler->context = true;
+    sampler->on_interrupt = NULL;
+    return false;
+}
+
+bool distribution_take_frozen(struct skid_series *distribution, struct sampler sampler)
+{
+    uint64_t general = sampler.event->counters & pmu_counters_of_kind(sampler.pmu, COUNTER_GENERAL);
+    bool ran_on = false;
+
+    /* Arm's freeze spares the cycle counter. */
+    if (sampler.pmu->counters[sampler.counter].kind == COUNTER_CYCLE) {
+        if (!general)
+            return false;
+        sampler.counter = lowest_bit(general);
+    }
+    sampler.by_counter_only = true;
+    sampler.on_interrupt = read_when_frozen;
+    sampler.context = &ran_on;
+    return distribution_take(distribution, &sampler) && !ran_on;
 }

@@ -39,3 +39,6 @@ void distribution_report(const struct skid_series *distribution, const struct pm
  * do not is for the overflow suite to report.
  */
 bool distribution_take_anywhere(struct skid_series *distribution, struct sampler *sampler);
+
+/* As distribution_take(), of what a counter adds before it freezes. Freezing must be on. */
+bool distribution_take_frozen(struct skid_series *distribution, struct sampler sampler);

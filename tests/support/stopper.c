@@ -38,7 +38,7 @@ static uint64_t events_ahead_of_loop(const struct sampler *sampler)
 {
     return pmu_distance(sampler->pmu, sampler->counter, sampler->sample.preset,
                         sampler->launch.reading) +
-           workload_lead_in[event_tally(sampler->event)];
+           lead_in_of(sampler->event);
 }
 
 static bool note_start(struct sampler *sampler, struct interruption *interruption)

@@ -1,5 +1,6 @@
 #include "tests/support/user_events.h"
 
+#include "lib/glob.h"
 #include "lib/string.h"
 #include "tests/framework/results.h"
 #include "tests/framework/settings.h"
@@ -14,7 +15,7 @@ static struct events_pmu namings[MOST_PMU_TYPES];
 static struct pmu_type {
     const struct pmu *pmu;
     struct user_event *events;
-    uint32_t count;
+    uint32_t count, capacity;
 } types[MOST_PMU_TYPES];
 static uint32_t type_count;
 
@@ -47,9 +48,7 @@ void user_events_enrol(const struct pmu *pmu)
     if (!settings.events.count || type_of(pmu) || type_count == MOST_PMU_TYPES)
         return;
     namings[type_count] = pmu_naming(pmu, cpu_levels());
-    types[type_count++] = (struct pmu_type){
-        .pmu = pmu,
-        .events = pool_take(&machine.pool, USER_EVENTS_CAPACITY * sizeof(struct user_event), 8)};
+    types[type_count++] = (struct pmu_type){.pmu = pmu};
 }
 
 static uint32_t levels_of(uint32_t modifiers)
@@ -77,6 +76,7 @@ static struct user_event event_of(const struct pmu *pmu, const struct events_mat
         .levels = levels_of(match->modifiers),
         .side = side_of(pmu, match->modifiers),
         .precise = match->precision > 0,
+        .precise_only = match->precise_only,
         .alone = match->taken_alone,
         .spare_way_count = match->way_count - 1,
     };
@@ -111,12 +111,36 @@ static void finish_latest(const struct resolution *resolution)
         run_refuse("event=%s: no counter of this machine can count it", resolution->latest.spec);
 }
 
+/* The pool frees nothing, so the list doubles. NULL without memory. */
+static struct user_event *add_event(struct pmu_type *type, const struct user_event *event,
+                                    const char *spec)
+{
+    char *name = pool_take(&machine.pool, strlen(spec) + 1, 1);
+
+    if (name && type->count == type->capacity) {
+        uint32_t capacity = 2 * type->capacity + 16;
+        struct user_event *events = pool_take(&machine.pool, capacity * sizeof(*events), 8);
+
+        if (events) {
+            type->events = memcpy(events, type->events, type->count * sizeof(*events));
+            type->capacity = capacity;
+        }
+    }
+    if (!name || type->count == type->capacity) {
+        if (!run_totals.refused)
+            run_refuse("event=%s: no memory for more than %u events", spec, type->count);
+        return NULL;
+    }
+    type->events[type->count] = *event;
+    type->events[type->count].event.name = memcpy(name, spec, strlen(spec));
+    return &type->events[type->count++];
+}
+
 static void take_match(void *context, const struct events_match *match)
 {
     struct resolution *resolution = context;
     struct pmu_type *type = &types[match->pmu - namings];
     struct user_event chosen = event_of(type->pmu, match);
-    char *name = pool_take(&machine.pool, strlen(match->spec) + 1, 1);
 
     if (strcmp(match->spec, resolution->latest.spec) != 0) {
         finish_latest(resolution);
@@ -128,17 +152,10 @@ static void take_match(void *context, const struct events_match *match)
         return;
     }
     resolution->latest_is_counted = true;
-    if (!name || !type->events || type->count == USER_EVENTS_CAPACITY) {
-        if (!run_totals.refused)
-            run_refuse("event=%s: no room for it; the limit is %u events", match->spec,
-                       USER_EVENTS_CAPACITY);
-        return;
-    }
-    chosen.event.name = memcpy(name, match->spec, strlen(match->spec));
     chosen.group = match->group ? resolution->first_group + match->group : 0;
     resolution->last_group = MAX(resolution->last_group, chosen.group);
-    type->events[type->count++] = chosen;
-    note_meaning(match, &chosen.event);
+    if (add_event(type, &chosen, match->spec))
+        note_meaning(match, &chosen.event);
 }
 
 static void take_warning(void *context, const char *text)
@@ -162,6 +179,93 @@ static void check_groups(const struct pmu_type *type)
     }
 }
 
+static void keep_match(void *kept, const struct events_match *match)
+{
+    *(struct events_match *)kept = *match;
+}
+
+static void ignore_warning(void *context, const char *text)
+{
+    (void)context;
+    (void)text;
+}
+
+struct file_walk {
+    const struct pmu *pmu;
+    struct events_pmu naming;
+    struct phrase pattern;
+    const char *modifiers;
+    file_event_visitor *visit;
+    void *context;
+};
+
+static void visit_name(void *context, const char *name)
+{
+    const struct file_walk *walk = context;
+    struct events_match match;
+    struct events_listener listener = {keep_match, ignore_warning, &match};
+    struct events_message error;
+    struct user_event event;
+    char spec[EVENTS_NAME_SIZE];
+
+    if (!glob_match(walk->pattern.text, name))
+        return;
+    format(spec, sizeof(spec), "%s%s", name, walk->modifiers);
+    if (!events_resolve(catalog, &walk->naming, 1, spec, &listener, &error)) {
+        walk->visit(walk->context, spec, NULL, error.text);
+        return;
+    }
+    event = event_of(walk->pmu, &match);
+    event.event.name = spec;
+    walk->visit(walk->context, spec, event.event.counters ? &event : NULL,
+                "no counter of this PMU can count it");
+}
+
+void file_events_visit(const struct pmu *pmu, const char *glob, file_event_visitor *visit,
+                       void *context)
+{
+    size_t length = span_find(span_of(glob), ':');
+    struct file_walk walk = {pmu,
+                             pmu_naming(pmu, cpu_levels()),
+                             phrase("%.*s", (int)length, glob),
+                             glob + length,
+                             visit,
+                             context};
+
+    if (catalog)
+        events_each_name(catalog, visit_name, &walk);
+}
+
+/* What a glob matches and the PMU cannot count is left out, since nobody named it. */
+static void take_globbed(void *type, const char *name, const struct user_event *event,
+                         const char *refusal)
+{
+    (void)refusal;
+    if (event)
+        add_event(type, event, name);
+}
+
+static void resolve_glob(const char *glob)
+{
+    uint32_t found = 0;
+
+    for (struct pmu_type *type = types; type < types + type_count; type++) {
+        uint32_t before = type->count;
+
+        file_events_visit(type->pmu, glob, take_globbed, type);
+        run_note("event %s on %s: %u events", glob, type->pmu->name, type->count - before);
+        found += type->count - before;
+    }
+    if (!found)
+        run_refuse("event=%s matches no event that events= loaded and this machine can count",
+                   glob);
+}
+
+bool user_event_is_glob(const char *spec)
+{
+    return strchr(spec, '*') || strchr(spec, '?');
+}
+
 void user_events_check(void)
 {
     uint32_t groups = 0;
@@ -171,14 +275,33 @@ void user_events_check(void)
         struct events_listener listener = {take_match, take_warning, &resolution};
         struct events_message error;
 
-        if (!events_resolve(catalog, namings, type_count, settings.events.items[at], &listener,
-                            &error))
+        if (user_event_is_glob(settings.events.items[at]))
+            resolve_glob(settings.events.items[at]);
+        else if (!events_resolve(catalog, namings, type_count, settings.events.items[at], &listener,
+                                 &error))
             run_refuse("option 'event': %s", error.text);
         finish_latest(&resolution);
         groups = resolution.last_group;
     }
     for (uint32_t at = 0; at < type_count; at++)
         check_groups(&types[at]);
+}
+
+uint32_t user_event_count(const struct pmu *pmu)
+{
+    const struct pmu_type *type = type_of(pmu);
+
+    return type ? type->count : 0;
+}
+
+bool user_event_has_its_own_case(const struct pmu *pmu, const struct pmu_event *event,
+                                 enum event_meaning last)
+{
+    for (uint32_t meaning = 0; meaning <= last; meaning++) {
+        if (!strcmp(fold_name(event->name).text, pmu->events[meaning].name))
+            return true;
+    }
+    return false;
 }
 
 bool user_event_get(const struct pmu *pmu, uint32_t index, struct user_event *result)
@@ -189,11 +312,6 @@ bool user_event_get(const struct pmu *pmu, uint32_t index, struct user_event *re
         return false;
     *result = type->events[index];
     return true;
-}
-
-static void keep_match(void *kept, const struct events_match *match)
-{
-    *(struct events_match *)kept = *match;
 }
 
 bool user_event_from_terms(const struct pmu *pmu, const char *terms, struct pmu_event *result)

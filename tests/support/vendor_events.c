@@ -3,8 +3,10 @@
 int64_t exercise_count(struct pmu *pmu, uint32_t counter, const struct exercise *exercise,
                        const struct work *work, uint32_t levels)
 {
-    struct pmu_event event = {exercise->event_name, EVENT_OTHER, exercise->config,
-                              BIT(counter),         0,           0};
+    struct pmu_event event = {.name = exercise->event_name,
+                              .meaning = EVENT_OTHER,
+                              .config = exercise->config,
+                              .counters = BIT(counter)};
     uint64_t least = exercise->least * work->argument;
     uint64_t most = exercise->most * work->argument;
     uint64_t counted = 0;

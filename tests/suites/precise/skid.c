@@ -3,8 +3,10 @@
  * An overflow only arms classic PEBS, so this is a measurement.
  */
 #include "lib/random.h"
+#include "tests/support/loop_events.h"
 #include "tests/support/sampling.h"
 #include "tests/support/skid_series.h"
+#include "tests/support/user_events.h"
 
 #define FIRST_RUN_ON 128
 /* A multiple of the plain workload's length, so that the overflow falls on each of its steps. */
@@ -15,7 +17,8 @@
 static bool take_record(struct sampling_unit *unit, struct sampler *sampler, uint64_t period,
                         uint64_t run_on)
 {
-    struct work work = work_at(cpu_level(), workload_launch, (uintptr_t)&sampler->launch);
+    struct work work =
+        work_at(highest_level_in(unit->setup.levels), workload_launch, (uintptr_t)&sampler->launch);
 
     sampler->launch.iterations = (period + run_on) / events_in(sampler->event, &workload_plain, 1);
     sampler->sample.preset = unit->driver->rearm(unit, period);
@@ -48,7 +51,8 @@ static void take_sample(struct sampling_unit *unit, struct sampler *sampler, uin
         histogram_add(distribution->histogram, position - period);
 }
 
-static void measure_distance(struct sampling_unit *unit, const struct pmu_event *event)
+static void measure_distance(struct sampling_unit *unit, const struct pmu_event *event,
+                             uint32_t levels)
 {
     struct skid_series distribution = distribution_for(event, "precise");
     struct sampling_setup setup = precise_setup(event);
@@ -63,6 +67,7 @@ static void measure_distance(struct sampling_unit *unit, const struct pmu_event 
     least = MIN(align_up(MAX(distribution.period, unit->min_period), unit->period_step),
                 widest - PERIOD_CHOICES * unit->period_step);
     setup.reload = widest;
+    setup.levels = levels;
     sampling_program(unit, &setup);
     if (!(unit->features & SAMPLING_HOLDS_STATE))
         case_skip("basic records do not hold the workload's position");
@@ -100,7 +105,7 @@ CASE(precise, skid_instructions, "measure the instructions from an overflow to i
     struct sampling_unit *unit = need_sampling(pmu);
 
     case_rule(sample_per_period);
-    measure_distance(unit, &unit->instructions);
+    measure_distance(unit, &unit->instructions, ALL_LEVELS);
 }
 
 CASE(precise, skid_branches, "measure the branches from an overflow to its record")
@@ -108,5 +113,42 @@ CASE(precise, skid_branches, "measure the branches from an overflow to its recor
     struct sampling_unit *unit = need_sampling(pmu);
 
     case_rule(sample_per_period);
-    measure_distance(unit, &unit->branches);
+    measure_distance(unit, &unit->branches, ALL_LEVELS);
+}
+
+/* No vendor promises a record for an event that its file does not call precise. */
+static bool leaves_records(struct sampling_unit *unit, const struct user_event *chosen)
+{
+    struct sampling_setup setup = precise_setup(&chosen->event);
+
+    setup.levels = chosen->levels;
+    sampling_program(unit, &setup);
+    precise_run(unit, highest_level_in(chosen->levels), events_for_records(&setup));
+    return sampling_count(unit);
+}
+
+CASE(precise, skid_events, "the same for each other event that event= names")
+{
+    struct sampling_unit *unit = need_sampling(pmu);
+    struct user_event chosen;
+    bool measured = false;
+
+    case_rule(sample_per_period);
+    for (uint32_t index = 0; user_event_get(pmu, index, &chosen); index++) {
+        if (user_event_has_its_own_case(pmu, &chosen.event, EVENT_BRANCHES))
+            continue;
+        chosen.event.counters &= unit->branches.counters | unit->instructions.counters;
+        if (chosen.event.counters &&
+            fit_event_to_loop(pmu, &chosen.event, highest_level_in(chosen.levels)) &&
+            leaves_records(unit, &chosen)) {
+            measure_distance(unit, &chosen.event, chosen.levels);
+            measured = true;
+        } else {
+            case_note("%s leaves no record that can be placed in the loop", chosen.event.name);
+        }
+        unit->driver->close(unit);
+        unit->driver->open(unit);
+    }
+    if (!measured)
+        case_skip("event= names no further event that can be sampled precisely");
 }

@@ -2,7 +2,6 @@
  * Skid: the events that retire after the overflowing one and before the interrupt is taken. It is
  * a measurement; what fails here is an interrupt that is early, lost or doubled.
  */
-#include "lib/string.h"
 #include "tests/support/skid_series.h"
 #include "tests/support/user_events.h"
 
@@ -88,15 +87,6 @@ CASE(skid, cycles, "the skid of cycles, by interrupt and by NMI")
     measure_generic(pmu, EVENT_CYCLES);
 }
 
-static bool has_its_own_case(const struct pmu *pmu, const struct pmu_event *event)
-{
-    for (uint32_t meaning = 0; meaning <= EVENT_CYCLES; meaning++) {
-        if (!strcmp(fold_name(event->name).text, pmu->events[meaning].name))
-            return true;
-    }
-    return false;
-}
-
 CASE(skid, events, "the skid of each other event that event= names")
 {
     struct user_event chosen;
@@ -108,7 +98,7 @@ CASE(skid, events, "the skid of each other event that event= names")
         struct sampler sampler = {
             .pmu = pmu, .event = &chosen.event, .levels = chosen.levels, .place = &place};
 
-        if (has_its_own_case(pmu, &chosen.event))
+        if (user_event_has_its_own_case(pmu, &chosen.event, EVENT_CYCLES))
             continue;
         if (measure_routes(&sampler))
             measured = true;

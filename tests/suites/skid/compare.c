@@ -6,7 +6,6 @@
 /* There are some twenty comparisons, so each gets this share of samples=. */
 #define SAMPLES_SHARE 5
 #define LONG_PERIOD_FACTOR 10
-#define SETTLE_ITERATIONS 32
 #define ITERATIONS_PER_CROSSING 20
 
 static struct skid_series comparison(const struct sampler *sampler, const char *route_and_variant)
@@ -158,51 +157,11 @@ CASE(skid, user, "skid in user mode, with a user-only filter")
     for_each_event(pmu, compare_user);
 }
 
-/* Nothing promises that a freeze is instant, only that it holds. */
-static bool read_when_frozen(struct sampler *sampler, struct interruption *interruption)
-{
-    struct sample *sample = &sampler->sample;
-    uint64_t now = interruption->counter;
-    uint64_t before;
-
-    for (uint64_t iterations = SETTLE_ITERATIONS;; iterations *= 2) {
-        before = now;
-        sampler->workload->run(iterations);
-        now = pmu_read(sampler->pmu, sampler->counter);
-        sample->by_counter =
-            (int64_t)(pmu_distance(sampler->pmu, sampler->counter, sample->preset, now) -
-                      sample->period);
-        if (now == before)
-            return false;
-        if (sample->by_counter >= RUN_ON_EVENTS || iterations >= RUN_ON_EVENTS)
-            break;
-    }
-    case_fail("counter %u: expected it to stay frozen after its overflow, but it counted %ld more "
-              "%s; %s, %s",
-              sampler->counter, sample->by_counter, sampler->event->name,
-              pmu_describe(sampler->pmu, sampler->counter).text,
-              sampler->pmu->driver->describe_status(sampler->pmu).text);
-    *(bool *)sampler->context = true;
-    sampler->on_interrupt = NULL;
-    return false;
-}
-
 static bool compare_freeze(struct sampler sampler)
 {
     struct skid_series distribution = distribution_for(sampler.event, "freeze");
-    uint64_t general = sampler.event->counters & pmu_counters_of_kind(sampler.pmu, COUNTER_GENERAL);
-    bool ran_on = false;
 
-    /* Arm's freeze spares the cycle counter. */
-    if (sampler.pmu->counters[sampler.counter].kind == COUNTER_CYCLE) {
-        if (!general)
-            return false;
-        sampler.counter = lowest_bit(general);
-    }
-    sampler.by_counter_only = true;
-    sampler.on_interrupt = read_when_frozen;
-    sampler.context = &ran_on;
-    if (!distribution_take(&distribution, &sampler) || ran_on)
+    if (!distribution_take_frozen(&distribution, sampler))
         return false;
     distribution_report(&distribution, sampler.event);
     return true;

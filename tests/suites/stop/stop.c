@@ -1,5 +1,7 @@
 /* A run can be stopped after exactly N instructions or branches. */
+#include "tests/support/loop_events.h"
 #include "tests/support/stopper.h"
+#include "tests/support/user_events.h"
 
 SUITE(stop, 80);
 
@@ -39,4 +41,31 @@ CASE(stop, user_branches, "stop after exactly period= branches in user mode")
 {
     case_rule(branches_exact);
     stop_at_level(pmu, EVENT_BRANCHES, LEVEL_USER);
+}
+
+CASE(stop, events, "stop after exactly period= of each other event that event= names")
+{
+    struct user_event chosen;
+    bool tried = false;
+
+    case_rule(events_mean_their_name);
+    for (uint32_t index = 0; user_event_get(pmu, index, &chosen); index++) {
+        struct work place = work_at(highest_level_in(chosen.levels), NULL, 0);
+        struct sampler sampler = {
+            .pmu = pmu, .event = &chosen.event, .levels = chosen.levels, .place = &place};
+
+        if (user_event_has_its_own_case(pmu, &chosen.event, EVENT_BRANCHES))
+            continue;
+        if (!fit_event_to_loop(pmu, &chosen.event, place.level)) {
+            case_note("%s counts neither the loop's instructions nor its branches, so nothing "
+                      "tells a step that causes one",
+                      chosen.event.name);
+            continue;
+        }
+        stop_and_report(&sampler, phrase("stop.%.100s", fold_name(chosen.event.name).text).text,
+                        NULL);
+        tried = true;
+    }
+    if (!tried)
+        case_skip("event= names no further event that can be stepped");
 }
