@@ -72,8 +72,6 @@ struct phrase pmu_describe(const struct pmu *pmu, uint32_t counter)
 static bool some_counter_counts(struct pmu *pmu, const struct pmu_event *event)
 {
     struct work work = work_at(cpu_level(), workload_plain.run, LIVENESS_ITERATIONS);
-    /* A hypervisor adds the few instructions that it emulates, even if nothing else counts. */
-    uint64_t emulated = event->meaning == EVENT_INSTRUCTIONS ? LIVENESS_ITERATIONS / 2 : 0;
     struct gate gate;
 
     for_each_bit(counter, event->counters) {
@@ -83,7 +81,7 @@ static bool some_counter_counts(struct pmu *pmu, const struct pmu_event *event)
         pmu_gate(pmu, BIT(counter), &gate);
         before = pmu_read(pmu, counter);
         window_run(&gate, &work);
-        if (pmu_distance(pmu, counter, before, pmu_read(pmu, counter)) > emulated)
+        if (pmu_read(pmu, counter) != before)
             return true;
     }
     return false;
