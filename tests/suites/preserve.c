@@ -185,13 +185,17 @@ CASE(preserve, running, "running counters keep their state, and their interrupts
     struct gate gate;
 
     for_each_bit(counter, counters)
-        pmu_preset(pmu, counter, counter == pending ? SHORT_PERIOD : FAR_PERIOD);
+        pmu_preset(pmu, counter, FAR_PERIOD);
     pmu_gate(pmu, counters, &gate);
     gate_open(&gate);
-    work_in_user_mode(ITERATIONS);
     armed = counters_moving(pmu, counters & ~BIT(pending), LEVEL_USER);
     for_each_bit(counter, armed)
         pmu_preset(pmu, counter, ARMED_PERIOD + counter);
+    /* Not by work in user mode, where an interrupt that goes to a hypervisor cannot be masked. */
+    program_each(pmu, BIT(pending), ALL_LEVELS, true);
+    pmu_preset(pmu, pending, SHORT_PERIOD);
+    workload_plain.run(ITERATIONS);
+    program_each(pmu, BIT(pending), level_bit(LEVEL_USER), true);
     remember(pmu, counters);
     if (!(before.flags & BIT(pending)))
         case_skip("a counter's overflow does not show even before the host acts");
