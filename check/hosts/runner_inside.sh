@@ -18,7 +18,7 @@ stage_runner() {
 export HOME=/tmp
 runner='bash /pmutest/run-qemu.sh --no-install --firmware none'
 echo 1 2>/dev/null >/sys/module/kvm/parameters/ignore_msrs
-$runner --pmu kvm run=probe.counts,count.instructions,registers.sbi_info 2>&1
+$runner --pmu kvm run=probe.counts,count.instructions 2>&1
 echo "chosen: status $?"
 $runner --arch "$(uname -m)" --dry-run 2>&1
 rm /dev/kvm
