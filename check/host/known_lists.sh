@@ -39,6 +39,7 @@ applies 10.0.2 'old.*' --arch aarch64
 applies 10.0.11 'old.* regression' --arch aarch64
 applies 11.1.4 '' --arch aarch64
 applies 11.1.4 many.cpus --arch aarch64 --smp 4
+applies 11.1.4 many.cpus --arch aarch64 -- -smp 2
 applies 7.2.22 sbi.new --arch riscv64
 applies 7.2.22 '' --arch x86_64
 

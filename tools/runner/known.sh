@@ -10,10 +10,19 @@ opensbi_version() {
     read_banner 'OpenSBI v([0-9]+\.[0-9]+)'
 }
 
+# QEMU obeys the last -smp, and the user's come after ours.
+cpu_count() {
+    if [[ " ${user_qemu_arguments[*]}" =~ .*\ --?smp\ (cpus=)?([0-9]+) ]]; then
+        echo "${BASH_REMATCH[2]}"
+    else
+        echo "${smp:-1}"
+    fi
+}
+
 # The image is told what is known, so that its KTAP agrees with the verdict.
 collect_known_failures() {
     local index entries entry facts=("arch=$arch" "pmu=${profile:-$backend}"
-        "firmware=$(firmware_kind)" "qemu=$qemu_version" "smp=${smp:-1}"
+        "firmware=$(firmware_kind)" "qemu=$qemu_version" "smp=$(cpu_count)"
         "arguments=${user_qemu_arguments[*]}")
     [[ $arch != riscv64 || $backend == kvm || -n $host ]] || facts+=("opensbi=$(opensbi_version)")
     facts+=("${known_facts[@]}")
