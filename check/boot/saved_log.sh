@@ -92,13 +92,6 @@ configure run=count save=run.log
 qemu_until '' "${edk2[@]}" -drive "$stick,readonly=on" -device virtio-blk-pci,drive=stick
 expect_refusal '.*read-only'
 
-# leave_free BYTES
-leave_free() {
-    local free
-    free=$(mdir "${volume[@]}" :: | sed -n 's/bytes free//p' | tr -d ' ')
-    head -c $((free - $1)) /dev/zero | mcopy "${volume[@]}" - ::filler
-}
-
 scenario="a disk that fills up"
 disk_with run=count after=poweroff save=run.log
 leave_free 1536

@@ -102,9 +102,17 @@ expect_case migrate.instructions pass
 
 # Borrowed CPUs go back to firmware: it boots the image a second time, and lends them again.
 borrowing=(cpus=all "run=probe.cpus,count.instructions" save=log.txt)
+twice=(-smp 3)
+for disk in 0 1; do
+    twice+=(-drive "if=none,id=disk$disk,format=raw,snapshot=on,file=$scratch/disk$disk.img"
+        -device "virtio-blk-pci,drive=disk$disk,bootindex=$disk")
+done
+# Firmware goes on to the second disk only after an error, which a log that is cut short gives.
+disk_with "${borrowing[@]}"
+leave_free 1024
+mv "$scratch/disk.img" "$scratch/disk0.img"
 disk_with "${borrowing[@]}" after=poweroff
-twice=(-smp 3 -append "${borrowing[*]}" -drive "if=none,id=stick,format=raw,file=$scratch/disk.img"
-    -device "virtio-blk-pci,drive=stick")
+mv "$scratch/disk.img" "$scratch/disk1.img"
 
 expect_lent_twice() {
     expect_equal "both runs pass on three CPUs" "$(grep -ac 'pmutest end: pass=4 fail=0' "$out")" 2
@@ -116,12 +124,12 @@ x86=("$cache/qemu/bin/qemu-system-x86_64" -bios /usr/share/ovmf/OVMF.fd
     -plugin "build/host/pmumodel.so,profile=intel-skylake")
 
 scenario="MP Services"
-qemu_until '' "${x86[@]}" -kernel build/x86_64/pmutest.efi "${twice[@]}"
+qemu_until '' "${x86[@]}" "${twice[@]}"
 expect_lent_twice
 
 scenario="PSCI and a GICv2"
 qemu_until '' qemu-system-aarch64 -M virt,gic-version=2 -cpu cortex-a57 -icount shift=0 \
-    -bios /usr/share/qemu-efi-aarch64/QEMU_EFI.fd -kernel build/aarch64/pmutest.efi "${twice[@]}"
+    -bios /usr/share/qemu-efi-aarch64/QEMU_EFI.fd "${twice[@]}"
 expect_lent_twice
 
 scenario="5-level paging"
@@ -130,6 +138,7 @@ x86_64-linux-gnu-ld -m i386pep --subsystem 10 -e start --image-base 0x4000000 -s
     -o "$scratch/five_levels.efi" "$scratch/five_levels.o"
 truncate -s 64K "$scratch/five_levels.efi" # QEMU refuses a smaller kernel
 disk_with cpus=all run=probe.cpus,count.instructions after=poweroff
-qemu_until '' "${x86[@]}" -kernel "$scratch/five_levels.efi" "${twice[@]}"
+qemu_until '' "${x86[@]}" -kernel "$scratch/five_levels.efi" -smp 3 \
+    -drive "if=none,id=stick,format=raw,file=$scratch/disk.img" -device virtio-blk-pci,drive=stick
 expect_out 'pmutest end: pass=4 fail=0'
 expect_out 'LA57 is on'

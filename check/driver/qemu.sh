@@ -32,3 +32,10 @@ disk_with() {
     { mtype -i "$scratch/disk.img@@1M" "$config" && printf '%s\n' "$@"; } >"$scratch/config"
     mcopy -o -i "$scratch/disk.img@@1M" "$scratch/config" "$config"
 }
+
+# leave_free BYTES: fills the rest of $scratch/disk.img.
+leave_free() {
+    local free
+    free=$(mdir -i "$scratch/disk.img@@1M" :: | sed -n 's/bytes free//p' | tr -d ' ')
+    head -c $((free - $1)) /dev/zero | mcopy -i "$scratch/disk.img@@1M" - ::filler
+}
