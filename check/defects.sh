@@ -16,7 +16,8 @@ timed_boot() {
 number=0
 while read -r defect _; do
     # shellcheck disable=SC2053 # it is a glob
-    [[ $defect == ${2:-*} ]] && ((++number % ${1:-40} == 0)) || continue
+    [[ $defect == ${2:-*} ]] || continue
+    ((++number % ${1:-40} == 0)) || continue
     flags=()
     [[ $(build/host/pmumodel-info needs "$defect") == *--firmware* ]] || flags=(--firmware none)
     timed_boot --defect "$defect" "${flags[@]}"
