@@ -22,4 +22,4 @@ expect_case control.user_access known
 expect_healthy --firmware tf-a run=probe,firmware
 expect_case firmware.el3_leak known
 expect_healthy --firmware tf-a run=probe,firmware -- -cpu cortex-a57
-expect_case firmware.el3_leak pass
+expect_case firmware.el3_leak report
