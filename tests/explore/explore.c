@@ -226,17 +226,18 @@ static void summarise(const struct explorer *explorer)
         case_note("further mismatches under the rules above: %lu", exploration.repeats);
 }
 
-CASE_WITH(NULL, CASE_NO_TRACE, explore, random,
+CASE_WITH(NULL, CASE_NO_TRACE | CASE_MAY_MISS, explore, random,
           "random operations do what a reference state machine predicts")
 {
     struct explorer *explorer = &exploration.explorer;
     uint64_t wanted = settings.steps ? settings.steps : DEFAULT_STEPS;
-    uint64_t deadline = settings.steps ? UINT64_MAX : clock_after(DEFAULT_SECONDS * 1000000);
+    uint64_t deadline;
 
     memset(&exploration, 0, sizeof(exploration));
     exploration.generator.draw.random = settings.seed;
     explorer->steps_wanted = wanted;
     prepare(explorer, pmu);
+    deadline = settings.steps ? UINT64_MAX : clock_after(DEFAULT_SECONDS * 1000000);
     do {
         explore_once(explorer, wanted - explorer->steps);
     } while (explorer->steps < wanted && clock_now() < deadline && !exploration.stuck);

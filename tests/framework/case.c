@@ -467,7 +467,9 @@ static enum verdict judge(void)
     if (current.test->flags & CASE_ONLY_REPORTS)
         return VERDICT_REPORT;
     if (current.checked_count)
-        return passed_what_is_listed() ? VERDICT_UNEXPECTED_PASS : VERDICT_PASS;
+        return !(current.test->flags & CASE_MAY_MISS) && passed_what_is_listed()
+                   ? VERDICT_UNEXPECTED_PASS
+                   : VERDICT_PASS;
     if (current.test->flags & CASE_MAY_ONLY_REPORT || current.met_foreign_rule)
         return VERDICT_REPORT;
     format(current.reason, sizeof(current.reason), "it checked nothing");

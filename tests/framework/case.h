@@ -27,6 +27,8 @@ enum case_flag {
     CASE_NO_TRACE = 1 << 6,
     /* Uses registers that firmware has to open. Where it may not have, the case runs last. */
     CASE_NEEDS_FIRMWARE = 1 << 7,
+    /* Searches at random, so passing says nothing about a failure that is listed as known. */
+    CASE_MAY_MISS = 1 << 8,
 };
 
 struct test_case {

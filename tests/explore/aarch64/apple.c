@@ -67,7 +67,7 @@ static void reconfigure(struct reference *reference)
 
 static void probe(struct subject *subject)
 {
-    (void)subject;
+    subject->writes_need_barrier = true;
 }
 
 static void reset(struct reference *reference)

@@ -74,6 +74,7 @@ static void probe(struct subject *subject)
         layout->events |= armv8_has_event(code) ? BIT(code) : 0;
     layout->absent_events = pmu_erratum(pmu, SYMPTOM_NO_EVENT_LIST) ? 0 : ~layout->events;
     probe_recorder(subject);
+    subject->writes_need_barrier = true;
 }
 
 static bool at_some_level(struct draw *draw, struct statement *statement)

@@ -5,6 +5,7 @@
 #define WIDEST_RETIREMENT 16
 #define CYCLES_PER_INSTRUCTION_AT_MOST 64
 #define STALL_CYCLES 65536
+#define BARRIER_EVENTS 4
 
 /* Errata add a few events in a hundred. The scripted cases judge those. */
 #define EXTRA_EVENTS_DIVISOR 32
@@ -218,11 +219,26 @@ void reference_increment(struct reference *reference, enum level level, uint64_t
                    &(struct stretch){level, .incremented = counters, .increments = times});
 }
 
+/* What the write and its barrier may add, under any mix of the two settings. */
+static uint64_t events_while_changing(const struct reference *reference, const struct controls *old,
+                                      const struct controls *new)
+{
+    const uint64_t sources = BIT(old->source) | BIT(new->source);
+
+    if (!reference->subject->writes_need_barrier || !(old->enabled || new->enabled) ||
+        !((old->levels | new->levels) & level_bit(reference->level)))
+        return 0;
+    if (sources & (BIT(SOURCE_CYCLES) | BIT(SOURCE_UNKNOWN)))
+        return STALL_CYCLES;
+    return sources & (BIT(SOURCE_INSTRUCTIONS) | BIT(SOURCE_BRANCHES)) ? BARRIER_EVENTS : 0;
+}
+
 void reference_configure(struct reference *reference, uint32_t index, struct controls controls)
 {
     struct reference_counter *counter = &reference->counters[index];
     const struct controls *old = &counter->controls;
     bool new_event = controls.event != old->event;
+    uint64_t meanwhile = events_while_changing(reference, old, &controls);
 
     if (!new_event && controls.enabled == old->enabled && controls.levels == old->levels &&
         controls.maybe_levels == old->maybe_levels && controls.source == old->source &&
@@ -238,6 +254,8 @@ void reference_configure(struct reference *reference, uint32_t index, struct con
     counter->controls = controls;
     reference_undate(reference, BIT(index));
     reference->enabled = (reference->enabled & ~BIT(index)) | (controls.enabled ? BIT(index) : 0);
+    if (meanwhile)
+        add(reference, index, 0, meanwhile);
 }
 
 void reference_write(struct reference *reference, uint32_t index, uint64_t value)

@@ -198,6 +198,7 @@ void reference_apply(struct reference *reference, struct statement *statement,
     const struct held *held = held_register(reference->subject, statement->target);
 
     *prediction = (struct prediction){0, ON(ACCESSIBLE), statement->target, held ? held->base : 0};
+    reference->level = level_of(reference, statement);
     statement->check = CHECK_NOTHING;
     statement->fault_level = LEVEL_UNSTATED;
     if (statement->verb == VERB_INTERRUPTS) {

@@ -84,6 +84,7 @@ struct subject {
     uint64_t shortest_period;
     uint64_t firmware_cost; /* instructions that a statement may spend above the top level */
     bool flag_needs_next_event;
+    bool writes_need_barrier; /* until then, each field of a control may be the old or the new */
     struct held held[MAX_HELD];
     uint32_t held_count;
 };
@@ -91,6 +92,7 @@ struct subject {
 struct reference {
     const struct subject *subject;
     bool unsettled;
+    enum level level; /* of the statement at hand */
     uint64_t enabled;
     uint64_t flags, maybe_flags; /* certain, and possible or certain */
     uint64_t young;              /* a flag or interrupt may still be on its way */
