@@ -48,7 +48,7 @@ static const struct option table[] = {
     {"codes=LOW-HIGH,...", LIST, AT(codes), "event codes that identify tries (0-0xff)", 0, 0},
     {"umasks=LOW-HIGH,...", LIST, AT(umasks), "unit masks to try with each, on x86 (0)", 0, 0},
     {"json", FLAG, AT(json), "also print what identify finds as event JSON", 0, 0},
-    {"steps=N", NUMBER, AT(steps), "length of explore (12000, or what fits in 10 s)", 1, INT64_MAX},
+    {"steps=N", NUMBER, AT(steps), "length of explore (16000, or what fits in 10 s)", 1, INT64_MAX},
     {"script=PATH", TEXT, AT(script), "run this register script", 0, 0},
     {"prompt", FLAG, AT(prompt), "take a script's lines from the serial line or keyboard", 0, 0},
     {"cpus=first|types|all|LIST", LIST, AT(cpus), "CPUs to test (types: one of each kind)", 0, 0},

@@ -3,7 +3,7 @@
 #include "tests/explore/generate.h"
 #include "tests/framework/case.h"
 
-#define DEFAULT_STEPS 12000
+#define DEFAULT_STEPS 16000
 #define DEFAULT_SECONDS 10
 
 /* A mismatch has to come in every one of these runs, before and after it is shrunk. */
@@ -18,7 +18,7 @@
 #define LONGEST_LATENCY 1000000
 #define LEAST_SETTLE 400
 
-SUITE(explore, 800, .only_when_named = true);
+SUITE(explore, 800);
 
 /* Static, since a handler can run after the case has returned. One CPU explores at a time. */
 static struct exploration {

@@ -8,7 +8,7 @@
 #define NEAR_OVERFLOW 4096
 #define LONGEST_RUN 800
 #define LONG_RUN 12000
-#define MOST_EXITS 4
+#define MOST_EXITS 16
 
 static uint64_t per_iteration(const struct draw *draw, enum script_workload workload)
 {
@@ -68,7 +68,7 @@ static bool work_short_of_overflow(struct draw *draw, struct statement *statemen
 
 static bool exit_to_hypervisor(struct draw *draw, struct statement *statement)
 {
-    make_run(draw, statement, 1 + draw_below(draw, MOST_EXITS));
+    make_run(draw, statement, 1 + draw_below(draw, one_in(draw, 2) ? MOST_EXITS : 2));
     statement->workload = WORK_EXITS;
     /* Only x86 has an instruction that exits and that user mode may run. */
     if (statement->level == LEVEL_USER && !(script_families & FAMILY_X86))

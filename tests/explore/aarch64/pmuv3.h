@@ -38,6 +38,7 @@
 extern struct pmuv3_layout {
     uint32_t event_counters;
     uint64_t events, absent_events; /* among the first common ones */
+    uint64_t absent_extended_events;
     uint64_t pmcr_bits, filter_bits, user_bits, mdcr_bits;
     uint64_t pmcr, user, mdcr; /* after a reset */
     bool has_fgt, has_v3p9, edge_triggered;

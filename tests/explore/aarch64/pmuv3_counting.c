@@ -45,6 +45,9 @@ static enum source source_of(const struct pmu *pmu, uint32_t counter, uint64_t e
             pmu->events[counter == ARMV8_CYCLE_COUNTER ? EVENT_CYCLES : EVENT_INSTRUCTIONS].config);
     if (event < COMMON_EVENTS && pmuv3_layout.absent_events & BIT(event))
         return SOURCE_NOTHING;
+    if (event - ARMV8_EXTENDED_EVENTS < COMMON_EVENTS &&
+        pmuv3_layout.absent_extended_events & BIT(event - ARMV8_EXTENDED_EVENTS))
+        return SOURCE_NOTHING;
     if (event == EVENT_SW_INCR && pmuv3_layout.events & BIT(event))
         return SOURCE_SOFTWARE;
     if (event == EVENT_CHAIN && pmuv3_layout.events & BIT(event))

@@ -73,6 +73,9 @@ static void probe(struct subject *subject)
     for (uint32_t code = 0; code < COMMON_EVENTS; code++)
         layout->events |= armv8_has_event(code) ? BIT(code) : 0;
     layout->absent_events = pmu_erratum(pmu, SYMPTOM_NO_EVENT_LIST) ? 0 : ~layout->events;
+    for (uint32_t code = 0; code < COMMON_EVENTS && pmu->version >= PMUV3P1; code++)
+        layout->absent_extended_events |=
+            armv8_has_event(ARMV8_EXTENDED_EVENTS + code) || !layout->absent_events ? 0 : BIT(code);
     probe_recorder(subject);
     subject->writes_need_barrier = true;
 }
@@ -150,13 +153,14 @@ static bool change_event(struct draw *draw, struct statement *statement)
     return write_type(draw, statement, TYPE_EVENT, draw_event_number(draw));
 }
 
-/* Any common event, offered or not. The one that was there, plus 64, is often no event at all. */
+/* Any common event, offered or not; or the one that was there, with a high bit as well. */
 static bool change_to_any_event(struct draw *draw, struct statement *statement)
 {
-    return draw->counter < ARMV8_CYCLE_COUNTER &&
-           (one_in(draw, 4)
-                ? write_type(draw, statement, 0, COMMON_EVENTS)
-                : write_type(draw, statement, TYPE_EVENT, draw_below(draw, COMMON_EVENTS)));
+    if (draw->counter >= ARMV8_CYCLE_COUNTER)
+        return false;
+    if (pmuv3_layout.absent_extended_events && one_in(draw, 2))
+        return write_type(draw, statement, 0, ARMV8_EXTENDED_EVENTS);
+    return write_type(draw, statement, TYPE_EVENT, draw_below(draw, COMMON_EVENTS));
 }
 
 static bool change_filter(struct draw *draw, struct statement *statement)
@@ -172,6 +176,11 @@ static bool write_count(struct draw *draw, struct statement *statement)
 
 static bool read_counter(struct draw *draw, struct statement *statement)
 {
+    if (draw->lower_levels && one_in(draw, 2)) {
+        make_read(statement, count_name(draw));
+        statement->level = LEVEL_USER;
+        return true;
+    }
     return make_read(statement, one_in(draw, 4) ? type_name(draw) : count_name(draw)) &&
            at_some_level(draw, statement);
 }
@@ -269,6 +278,8 @@ static bool change_width(struct draw *draw, struct statement *statement)
     uint64_t bit =
         pmuv3_layout.pmcr_bits & (draw->counter == ARMV8_CYCLE_COUNTER ? PMCR_LC : PMCR_LP);
 
+    if (pmuv3_reserved() & BIT(draw->counter) && one_in(draw, 2))
+        return make_write(statement, ID_MDCR_EL2, pmuv3_controls.mdcr ^ MDCR_EL2_HLP);
     return bit && write(draw, statement, ID_PMCR, pmuv3_controls.pmcr ^ bit);
 }
 
@@ -282,7 +293,8 @@ static bool change_mode(struct draw *draw, struct statement *statement)
 static bool change_user_access(struct draw *draw, struct statement *statement)
 {
     if (pmuv3_layout.has_v3p9 && one_in(draw, 3))
-        return make_write(statement, ID_PMUACR, draw_counters(draw));
+        return make_write(statement, ID_PMUACR,
+                          draw_bits(draw, draw->reference->subject->counters));
     return draw->lower_levels &&
            write(draw, statement, ID_PMUSERENR,
                  one_in(draw, 2) ? PMUSERENR_EN : draw_bits(draw, pmuv3_layout.user_bits));
@@ -337,17 +349,17 @@ static uint32_t visible(const struct reference *reference, uint64_t counters, ui
 }
 
 static const struct move moves[] = {
+    {partition, 3, 1},          {enable_globally, 24, 6},
     {change_user_access, 3, 3}, {change_width, 3, 3},
     {write_count, 22, 4},       {program, 4, 7},
     {enable_interrupt, 5, 5},   {enable, 24, 7},
-    {change_event, 5, 0},       {change_to_any_event, 1, 0},
+    {change_event, 5, 0},       {change_to_any_event, 2, 0},
     {change_filter, 5, 0},      {read_counter, 5, 0},
     {read_control, 2, 0},       {disable, 6, 0},
     {disable_interrupt, 4, 0},  {set_flags, 3, 0},
     {clear_flags, 8, 0},        {increment, 24, 0},
-    {select_counter, 4, 0},     {enable_globally, 24, 0},
-    {disable_globally, 4, 0},   {reset_counts, 3, 0},
-    {change_mode, 3, 0},        {partition, 3, 0},
+    {select_counter, 4, 0},     {disable_globally, 4, 0},
+    {reset_counts, 3, 0},       {change_mode, 3, 0},
     {change_el2_control, 5, 0}, {access_absent, 1, 0},
 };
 

@@ -113,9 +113,9 @@ static void apply_run(struct reference *reference, const struct statement *state
     if (statement->workload < WORK_EXITS) {
         pass_workload(reference, level, script_workload(statement->workload), iterations);
     } else {
-        /* A loop in C has the instruction that exits, and one that branches, if no more. */
-        reference_pass(reference, &(struct stretch){level, 2 * iterations - 1, iterations - 1,
-                                                    .slack = iterations * EXIT_ITERATION_COST});
+        reference_pass(reference,
+                       &(struct stretch){level, iterations * script_exit_instructions, iterations,
+                                         .slack = iterations * EXIT_ITERATION_COST});
         if (subject->firmware_cost)
             pass_unknown(reference, LEVEL_HYP, iterations * subject->firmware_cost);
     }

@@ -12,7 +12,8 @@ extern const uint32_t script_families;
 uint64_t script_read(uint64_t id);
 void script_write(uint64_t id, uint64_t value);
 
-/* WORK_EXITS. */
+/* WORK_EXITS. An iteration has at least a branch, and so many instructions. */
+extern const uint32_t script_exit_instructions;
 void script_exits(uint64_t iterations);
 
 /* Only RISC-V's scripts can name these: the SBI's PMU extension, and WORK_TIMER_CALLS. */

@@ -44,9 +44,11 @@ void script_write(uint64_t id, uint64_t value)
 /* A hypervisor emulates the ID registers. At EL0 the read is UNDEFINED, so it faults. */
 void script_exits(uint64_t iterations)
 {
-    while (iterations--)
-        sysreg_read(ID_AA64DFR0_EL1);
+    __asm__ volatile("1: mrs x9, id_aa64dfr0_el1; sub %0, %0, #1; cbnz %0, 1b"
+                     : "+r"(iterations)::"x9");
 }
+
+const uint32_t script_exit_instructions = 3;
 
 uint64_t script_count_mask(const struct pmu *pmu, uint32_t slot)
 {

@@ -52,6 +52,8 @@ static uint64_t call(uint64_t id, const uint64_t *arguments, uint64_t *value)
     return (uint64_t)result.error;
 }
 
+const uint32_t script_exit_instructions = 2;
+
 void script_exits(uint64_t iterations)
 {
     while (iterations--)

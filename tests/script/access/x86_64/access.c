@@ -35,13 +35,12 @@ void script_write(uint64_t id, uint64_t value)
         cr4_write((cr4_read() & ~BIT(number)) | (value ? BIT(number) : 0));
 }
 
+const uint32_t script_exit_instructions = 4;
+
 void script_exits(uint64_t iterations)
 {
-    while (iterations--) {
-        uint32_t leaf = 0;
-
-        __asm__ volatile("cpuid" : "+a"(leaf)::"ebx", "ecx", "edx");
-    }
+    __asm__ volatile("1: xor %%eax, %%eax; cpuid; dec %0; jnz 1b"
+                     : "+D"(iterations)::"eax", "ebx", "ecx", "edx", "cc");
 }
 
 uint64_t script_count_mask(const struct pmu *pmu, uint32_t slot)
