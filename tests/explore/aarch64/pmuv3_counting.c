@@ -126,6 +126,8 @@ void pmuv3_overflow(struct reference *reference, uint32_t counter, enum overflow
               !(reference->freezes[0].members | reference->freezes[1].members) &&
               (pmuv3_controls.mdcr & MDCR_EL2_HPMN) != counter + 1;
     reference_add(reference, counter + 1, certain, 1);
+    /* It may have been carried before the upper half was last read. */
+    reference->counters[counter + 1].was_read = false;
 }
 
 static bool raises_line(uint64_t flags)

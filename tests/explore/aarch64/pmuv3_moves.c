@@ -94,7 +94,7 @@ static bool write(struct draw *draw, struct statement *statement, uint64_t id, u
 
 static bool is_selected(struct draw *draw)
 {
-    return pmuv3_controls.select == draw->counter && one_in(draw, 2);
+    return pmuv3_controls.select == draw->counter && !one_in(draw, 3);
 }
 
 static uint64_t count_name(struct draw *draw)
@@ -358,7 +358,7 @@ static const struct move moves[] = {
     {read_control, 2, 0},       {disable, 6, 0},
     {disable_interrupt, 4, 0},  {set_flags, 3, 0},
     {clear_flags, 8, 0},        {increment, 24, 0},
-    {select_counter, 4, 0},     {disable_globally, 4, 0},
+    {select_counter, 8, 3},     {disable_globally, 4, 0},
     {reset_counts, 3, 0},       {change_mode, 3, 0},
     {change_el2_control, 5, 0}, {access_absent, 1, 0},
 };
