@@ -46,12 +46,12 @@ const char *kind_name(enum kind kind)
     return quantities[ARRAY_SIZE(quantities) - KINDS + kind].name;
 }
 
-uint32_t make_up_total(const struct make_up *make_up, uint64_t kinds)
+uint32_t composition_total(const struct composition *composition, uint64_t kinds)
 {
     uint32_t total = 0;
 
     for_each_bit(kind, kinds & KINDS_ALL)
-        total += make_up->of[kind];
+        total += composition->of[kind];
     return total;
 }
 
@@ -60,18 +60,18 @@ static int64_t predict(const struct evidence *evidence, uint32_t mix, const int6
     int64_t count = 0;
 
     for (enum kind kind = 0; kind < KINDS; kind++)
-        count += weights[kind] * evidence->make_ups[mix]->of[kind] * evidence->iterations;
+        count += weights[kind] * evidence->compositions[mix]->of[kind] * evidence->iterations;
     return count;
 }
 
 /* Whole events per instruction of each kind, if there are such that give every count exactly. */
 static bool solve(const struct evidence *evidence, int64_t weights[KINDS])
 {
-    const struct make_up *loop = evidence->make_ups[MIX_LOOP];
+    const struct composition *loop = evidence->compositions[MIX_LOOP];
 
     for (enum kind kind = 0; kind < KINDS; kind++) {
-        int64_t added =
-            (int64_t)(evidence->make_ups[kind]->of[kind] - loop->of[kind]) * evidence->iterations;
+        int64_t added = (int64_t)(evidence->compositions[kind]->of[kind] - loop->of[kind]) *
+                        evidence->iterations;
         int64_t explained = predict(evidence, kind, weights) - predict(evidence, MIX_LOOP, weights);
 
         weights[kind] = (evidence->counts[kind] - evidence->counts[MIX_LOOP] - explained) / added;
@@ -163,8 +163,8 @@ static bool looks_like_time(const struct evidence *evidence)
         if (counts[mix] <= 0 || evidence->cycles[mix])
             return false;
     }
-    return counts[KIND_DIVIDE] * make_up_total(evidence->make_ups[KIND_ALU], KINDS_ALL) >=
-           3 * counts[KIND_ALU] * make_up_total(evidence->make_ups[KIND_DIVIDE], KINDS_ALL);
+    return counts[KIND_DIVIDE] * composition_total(evidence->compositions[KIND_ALU], KINDS_ALL) >=
+           3 * counts[KIND_ALU] * composition_total(evidence->compositions[KIND_DIVIDE], KINDS_ALL);
 }
 
 static struct inference find_proportion(const struct evidence *evidence)
@@ -177,8 +177,8 @@ static struct inference find_proportion(const struct evidence *evidence)
         uint64_t kinds = quantity->kinds | (at % 2 ? quantity->optional : 0);
 
         for (uint32_t mix = 0; mix < MIXES; mix++)
-            reference[mix] =
-                (int64_t)make_up_total(evidence->make_ups[mix], kinds) * evidence->iterations;
+            reference[mix] = (int64_t)composition_total(evidence->compositions[mix], kinds) *
+                             evidence->iterations;
         try_proportion(evidence->counts, reference, quantity->name, &best);
     }
     try_proportion(evidence->counts, evidence->cycles, "cycles", &best);

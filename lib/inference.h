@@ -31,12 +31,12 @@ enum {
 #define KINDS_ALL (BIT(KINDS) - 1)
 #define KINDS_BRANCH (BIT(KIND_LOAD) - BIT(KIND_TAKEN))
 
-struct make_up {
+struct composition {
     uint32_t of[KINDS]; /* per iteration */
 };
 
 struct evidence {
-    const struct make_up *make_ups[MIXES];
+    const struct composition *compositions[MIXES];
     uint32_t iterations;
     int64_t counts[MIXES];
     int64_t cycles[MIXES]; /* from a dedicated counter; all 0 without one */
@@ -60,6 +60,6 @@ struct inference {
 const char *kind_name(enum kind kind);
 
 /* Instructions per iteration that are of any kind in the mask. */
-uint32_t make_up_total(const struct make_up *make_up, uint64_t kinds);
+uint32_t composition_total(const struct composition *composition, uint64_t kinds);
 
 struct inference infer_event(const struct evidence *evidence);

@@ -90,15 +90,15 @@ static bool some_counter_counts(struct pmu *pmu, const struct pmu_event *event)
 /* An event that a hypervisor filters out must not make the whole PMU look dead. */
 static void find_what_counts(struct pmu *pmu)
 {
-    uint32_t silent = 0;
+    uint32_t dead = 0;
 
     for (uint32_t meaning = 0; meaning <= EVENT_SLOTS; meaning++) {
         if (some_counter_counts(pmu, &pmu->events[meaning]))
             pmu->alive = true;
         else if (pmu->events[meaning].counters)
-            silent |= UINT32_C(1) << meaning;
+            dead |= UINT32_C(1) << meaning;
     }
-    pmu->dead_events = pmu->alive ? silent : 0;
+    pmu->dead_events = pmu->alive ? dead : 0;
 }
 
 static uint64_t advancing_counters(const struct pmu *pmu)

@@ -2,7 +2,7 @@
 
 HOST_OBJ := $(BUILD)/host/obj
 # Image code that also builds on the host.
-PORTABLE_SOURCES := $(call sources_in,lib pmu/events boot/options boot/tables)
+PORTABLE_SOURCES := $(call sources_in,lib pmu/events pmu/errata boot/options boot/tables)
 PMUTOOL_MODULES := $(filter-out %/main.c,$(call sources_in,tools/pmutool))
 PMUTOOL_LIBS := -ljansson -lm
 

@@ -7,7 +7,7 @@ extern const uint8_t path_vectors_el1[], path_vectors_el2[], path_vectors_forwar
 
 const struct path *path_get(enum path_name name)
 {
-    return path_table[name + (name == PATH_TOUR && cpu_level() == LEVEL_HYP)];
+    return path_table[name + (name == PATH_ALL_TYPES && cpu_level() == LEVEL_HYP)];
 }
 
 static void run_with_own_vectors(const struct path *path, const struct toggle *toggle)
@@ -29,7 +29,7 @@ static void run_with_own_vectors(const struct path *path, const struct toggle *t
 
 void path_run(const struct path *path, const struct toggle *toggle)
 {
-    if (path == path_get(PATH_TOUR))
+    if (path == path_get(PATH_ALL_TYPES))
         run_with_own_vectors(path, toggle);
     else
         path->run(toggle);

@@ -92,20 +92,20 @@
     UP svc, \vectors, 1
 .endm
 
-PATH tour, 1
+PATH all_types, 1
     START
     VISIT_EL0 path_vectors_el1
     STOP
-END_PATH tour
+END_PATH all_types
 
-PATH tour_from_el2, 2
+PATH all_types_from_el2, 2
     START
     CONDITIONAL
     DOWN el2, sp_el1, SPSR_MASKED_EL1H, 1
     VISIT_EL0 path_vectors_forwarding
     UP hvc, path_vectors_el2, 2
     STOP
-END_PATH tour_from_el2
+END_PATH all_types_from_el2
 
 /* A call from below goes on at X1. Every other exception takes the ordinary vector. */
 .macro VECTORS ordinary

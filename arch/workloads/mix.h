@@ -6,7 +6,7 @@
 struct mix {
     void (*run)(uint64_t iterations); /* at least one; works at every level */
     const char *name;
-    struct make_up make_up;
+    struct composition composition;
 };
 
 extern const struct mix mixes[MIXES];

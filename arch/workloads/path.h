@@ -31,7 +31,7 @@ enum path_name {
     PATH_PAUSED, /* two branches, a pause of two, and two more */
     PATH_TASK_A, /* a calls b calls c, which yields; then both return */
     PATH_TASK_B,
-    PATH_TOUR, /* down to user mode and back, with every type of branch */
+    PATH_ALL_TYPES, /* down to user mode and back, with every type of branch */
 };
 
 /* A path starts and stops the recorder itself, with no branch of the harness in between. */

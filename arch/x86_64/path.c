@@ -37,7 +37,7 @@ static void run_with_system_calls(const struct path *path, const struct toggle *
 
 void path_run(const struct path *path, const struct toggle *toggle)
 {
-    if (path == path_get(PATH_TOUR))
+    if (path == path_get(PATH_ALL_TYPES))
         run_with_system_calls(path, toggle);
     else
         path->run(toggle);

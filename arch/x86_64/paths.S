@@ -64,7 +64,7 @@
 #include "arch/workloads/paths.inc"
 
 /* Ring 3 borrows the stack, and SYSCALL leads straight to the next step. */
-PATH tour, 1
+PATH all_types, 1
     START
     JUMP
     mov %rsp, %rax
@@ -86,7 +86,7 @@ path_system_call:
     TAKEN PATH_EXCEPTION, 1b, path_system_call, 1
     CONDITIONAL
     STOP
-END_PATH tour
+END_PATH all_types
 
 FUNCTION task_entry
     mov (%rdi), %rsp

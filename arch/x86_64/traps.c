@@ -115,15 +115,3 @@ struct phrase fault_describe(const struct fault *fault)
                                            : "RDPMC",
                   fault->detail, name, level_name(fault->from));
 }
-
-const char *step_unavailable(enum level level)
-{
-    (void)level;
-    return NULL;
-}
-
-void step_enable(bool enable)
-{
-    /* RFLAGS.TF in the interrupted frame is all that it takes. */
-    (void)enable;
-}

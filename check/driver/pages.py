@@ -40,7 +40,10 @@ def defects_page() -> str:
 
 
 def rules_page() -> str:
-    return "## Rules\n\n" + output_of("build/host/pmutool", "explain", "*").rstrip() + "\n"
+    def explain(name: str) -> str:
+        return output_of("build/host/pmutool", "explain", name).rstrip()
+
+    return f"## Errata by CPU\n\n{explain('errata')}\n\n## Rules\n\n{explain('*')}\n"
 
 
 def generated_pages() -> dict[Path, str]:

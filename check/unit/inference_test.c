@@ -10,7 +10,7 @@
 
 #define ITERATIONS 100
 
-static struct make_up make_ups[MIXES];
+static struct composition compositions[MIXES];
 
 /* The counts of an event that each kind of instruction causes this many hundredths of. */
 static struct evidence observe(const uint32_t hundredths[KINDS])
@@ -18,13 +18,13 @@ static struct evidence observe(const uint32_t hundredths[KINDS])
     struct evidence evidence = {.iterations = ITERATIONS};
 
     for (uint32_t mix = 0; mix < MIXES; mix++) {
-        make_ups[mix] = (struct make_up){{[KIND_ALU] = 1, [KIND_TAKEN] = 1}};
+        compositions[mix] = (struct composition){{[KIND_ALU] = 1, [KIND_TAKEN] = 1}};
         for (uint32_t kind = 0; kind < KINDS; kind++)
-            make_ups[mix].of[kind] += mix == MIX_ALL ? 1 : mix == kind ? 8 : 0;
-        make_ups[mix].of[KIND_CALL] += mix == KIND_RETURN ? 8 : 0;
+            compositions[mix].of[kind] += mix == MIX_ALL ? 1 : mix == kind ? 8 : 0;
+        compositions[mix].of[KIND_CALL] += mix == KIND_RETURN ? 8 : 0;
         for (uint32_t kind = 0; kind < KINDS; kind++)
-            evidence.counts[mix] += hundredths[kind] * make_ups[mix].of[kind];
-        evidence.make_ups[mix] = &make_ups[mix];
+            evidence.counts[mix] += hundredths[kind] * compositions[mix].of[kind];
+        evidence.compositions[mix] = &compositions[mix];
     }
     return evidence;
 }

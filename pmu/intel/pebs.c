@@ -168,7 +168,7 @@ static uint64_t groups_in_use(void)
 }
 
 /* Where a group starts in an adaptive record; past PEBS_LBRS, the record's length. */
-static uint32_t place_of(uint64_t groups, uint64_t group)
+static uint32_t offset_of_group(uint64_t groups, uint64_t group)
 {
     uint64_t before = groups & (group - 1);
 
@@ -183,7 +183,7 @@ static uint64_t record_size(void)
 
     return sizeof(uint64_t) * (pebs.format < PEBS_FORMAT_ADAPTIVE
                                    ? legacy[pebs.format]
-                                   : place_of(groups_in_use(), 2 * PEBS_LBRS));
+                                   : offset_of_group(groups_in_use(), 2 * PEBS_LBRS));
 }
 
 static uint32_t reset_slot(uint32_t counter)
@@ -283,11 +283,11 @@ struct pebs_record pebs_record(const struct sampling_unit *unit, uint32_t number
     record.common.instruction = words[BASIC_EVENTING_IP];
     record.counters = words[BASIC_COUNTERS];
     if (groups & PEBS_GPRS) {
-        record.common.pc = words[place_of(groups, PEBS_GPRS) + GPRS_RIP];
-        record.common.loop = words[place_of(groups, PEBS_GPRS) + GPRS_RDI];
+        record.common.pc = words[offset_of_group(groups, PEBS_GPRS) + GPRS_RIP];
+        record.common.loop = words[offset_of_group(groups, PEBS_GPRS) + GPRS_RDI];
     }
     if (groups & PEBS_LBRS)
-        record.lbr = (const struct pebs_lbr_entry *)&words[place_of(groups, PEBS_LBRS)];
+        record.lbr = (const struct pebs_lbr_entry *)&words[offset_of_group(groups, PEBS_LBRS)];
     return record;
 }
 

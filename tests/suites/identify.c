@@ -143,7 +143,7 @@ static void examine(const struct sweep *sweep, struct finding *finding)
         struct counts counts;
 
         count_work(pmu, BIT(counter) | sweep->cycle_counter, &work, NULL, &counts);
-        evidence.make_ups[mix] = &mixes[mix].make_up;
+        evidence.compositions[mix] = &mixes[mix].composition;
         evidence.counts[mix] = counts.of[counter];
         for_each_bit(dedicated, sweep->cycle_counter)
             evidence.cycles[mix] = counts.of[dedicated];
@@ -320,12 +320,12 @@ static void check_on_mix(struct pmu *pmu, uint32_t counter, const struct pmu_eve
     const uint64_t jumps = KINDS_BRANCH & ~(BIT(KIND_TAKEN) | BIT(KIND_NOT_TAKEN));
 
     if (event->meaning == EVENT_BRANCHES && pmu->features & PMU_JUMPS_UNSPECIFIED &&
-        make_up_total(&mixes[mix].make_up, jumps))
+        composition_total(&mixes[mix].composition, jumps))
         return;
 
     struct work work = work_of(mix);
     uint64_t kinds = event->meaning == EVENT_BRANCHES ? KINDS_BRANCH : KINDS_ALL;
-    int64_t known = (int64_t)make_up_total(&mixes[mix].make_up, kinds) * ITERATIONS;
+    int64_t known = (int64_t)composition_total(&mixes[mix].composition, kinds) * ITERATIONS;
     int64_t counted =
         count_on(pmu, counter, &work, event_is_exact(event) ? (uint64_t)known : INEXACT);
     struct phrase source = pmu_describe(pmu, counter);

@@ -1,7 +1,7 @@
 /*
  * A task's count is the sum over the PMUs that it ran on. As an operating system would, this opens
  * one generic event on every CPU, moves a workload round them all, counts only while it runs, and
- * reads the counters at the end. The tour is made at two lengths, as in tests/support/counting.h.
+ * reads the counters at the end. The task runs at two lengths, as in tests/support/counting.h.
  */
 #include "tests/support/counting.h"
 
@@ -19,48 +19,48 @@ enum length {
     LENGTHS
 };
 
-struct stay {
+struct cpu_count {
     uint32_t counter;
     uint64_t least[LENGTHS];
 };
 
-struct tour {
+struct task {
     enum event_meaning meaning;
-    struct stay *stays; /* by CPU number */
+    struct cpu_count *counts; /* by CPU number */
     enum length length;
     uint32_t lap;
 };
 
-/* The iterations by which one stay of the longer tour exceeds one of the shorter. */
+/* The iterations by which the longer task exceeds the shorter, each time on this CPU. */
 static uint64_t share_of(uint32_t cpu_number)
 {
     return ITERATIONS + (uint64_t)(cpu_number % SHARES) * SHARE_STEP;
 }
 
-static int64_t counted_on(const struct tour *tour, const struct tested_cpu *cpu)
+static int64_t counted_on(const struct task *task, const struct tested_cpu *cpu)
 {
-    const struct stay *stay = &tour->stays[cpu->number];
+    const struct cpu_count *on_cpu = &task->counts[cpu->number];
 
-    return (int64_t)(stay->least[LONGER] - stay->least[SHORTER]);
+    return (int64_t)(on_cpu->least[LONGER] - on_cpu->least[SHORTER]);
 }
 
-static uint64_t expected_on(const struct tour *tour, const struct tested_cpu *cpu)
+static uint64_t expected_on(const struct task *task, const struct tested_cpu *cpu)
 {
-    return events_in(&cpu->pmu.events[tour->meaning], &workload_branchy,
+    return events_in(&cpu->pmu.events[task->meaning], &workload_branchy,
                      LAPS * share_of(cpu->number));
 }
 
 static void run_here(struct pmu *pmu, void *context)
 {
-    const struct tour *tour = context;
+    const struct task *task = context;
     uint32_t number = cpu_current()->index;
-    uint32_t counter = tour->stays[number].counter;
+    uint32_t counter = task->counts[number].counter;
     struct work work = work_at(cpu_level(), workload_branchy.run,
-                               BASE_ITERATIONS + (tour->length == LONGER ? share_of(number) : 0));
+                               BASE_ITERATIONS + (task->length == LONGER ? share_of(number) : 0));
     struct gate gate;
 
-    if (!tour->lap) {
-        program_plainly(pmu, counter, &pmu->events[tour->meaning]);
+    if (!task->lap) {
+        program_plainly(pmu, counter, &pmu->events[task->meaning]);
         pmu_write(pmu, counter, 0);
     }
     pmu_gate(pmu, BIT(counter), &gate);
@@ -69,31 +69,31 @@ static void run_here(struct pmu *pmu, void *context)
 
 static void read_here(struct pmu *pmu, void *context)
 {
-    const struct tour *tour = context;
-    struct stay *stay = &tour->stays[cpu_current()->index];
-    uint64_t count = pmu_read(pmu, stay->counter);
+    const struct task *task = context;
+    struct cpu_count *on_cpu = &task->counts[cpu_current()->index];
+    uint64_t count = pmu_read(pmu, on_cpu->counter);
 
-    stay->least[tour->length] = MIN(stay->least[tour->length], count);
+    on_cpu->least[task->length] = MIN(on_cpu->least[task->length], count);
 }
 
-static uint32_t tours_needed(const struct tour *tour)
+static uint32_t attempts_needed(const struct task *task)
 {
     for_each_cpu(cpu) {
-        if (expected_on(tour, cpu) == INEXACT)
+        if (expected_on(task, cpu) == INEXACT)
             return ATTEMPTS_FOR_LEAST;
-        if (counted_on(tour, cpu) != (int64_t)expected_on(tour, cpu))
+        if (counted_on(task, cpu) != (int64_t)expected_on(task, cpu))
             return ATTEMPTS_AT_MOST;
     }
     return ATTEMPTS_AT_LEAST;
 }
 
-static void make_tours(struct tour *tour)
+static void run_task(struct task *task)
 {
-    retry_while(made, !made || made < tours_needed(tour)) {
-        for (tour->length = SHORTER; tour->length < LENGTHS; tour->length++) {
-            for (tour->lap = 0; tour->lap < LAPS; tour->lap++)
-                case_on_every_cpu(run_here, tour);
-            case_on_every_cpu(read_here, tour);
+    retry_while(made, !made || made < attempts_needed(task)) {
+        for (task->length = SHORTER; task->length < LENGTHS; task->length++) {
+            for (task->lap = 0; task->lap < LAPS; task->lap++)
+                case_on_every_cpu(run_here, task);
+            case_on_every_cpu(read_here, task);
         }
         case_progress("migrate", made, ATTEMPTS_AT_MOST);
     }
@@ -101,22 +101,23 @@ static void make_tours(struct tour *tour)
 
 static void judge_here(struct pmu *pmu, void *context)
 {
-    const struct tour *tour = context;
+    const struct task *task = context;
     uint32_t number = cpu_current()->index;
-    const struct stay *stay = &tour->stays[number];
+    const struct cpu_count *on_cpu = &task->counts[number];
 
-    expect_counted(pmu, stay->counter, &pmu->events[tour->meaning], &workload_branchy,
-                   LAPS * share_of(number), (int64_t)(stay->least[LONGER] - stay->least[SHORTER]));
+    expect_counted(pmu, on_cpu->counter, &pmu->events[task->meaning], &workload_branchy,
+                   LAPS * share_of(number),
+                   (int64_t)(on_cpu->least[LONGER] - on_cpu->least[SHORTER]));
 }
 
-static void report(const struct tour *tour, const struct pmu_event *event)
+static void report(const struct task *task, const struct pmu_event *event)
 {
     int64_t total = 0;
     uint64_t expected = 0;
 
     for_each_cpu(cpu) {
-        total += counted_on(tour, cpu);
-        expected += expected_on(tour, cpu);
+        total += counted_on(task, cpu);
+        expected += expected_on(task, cpu);
     }
     for_each_cpu(type) {
         int64_t counted = 0;
@@ -124,7 +125,7 @@ static void report(const struct tour *tour, const struct pmu_event *event)
         if (type->type != type)
             continue;
         for_each_cpu(cpu)
-            counted += cpu->type == type ? counted_on(tour, cpu) : 0;
+            counted += cpu->type == type ? counted_on(task, cpu) : 0;
         case_measure(counted, "events", "%s/migrate.%s.counted", type->type_name, event->name);
         case_measure(total - counted, "events", "%s/migrate.%s.missed", type->type_name,
                      event->name);
@@ -140,23 +141,23 @@ static void report(const struct tour *tour, const struct pmu_event *event)
 
 static void migrate(enum event_meaning meaning)
 {
-    struct tour tour = {.meaning = meaning};
+    struct task task = {.meaning = meaning};
 
     need_other_cpus();
-    tour.stays = pool_take(&machine.pool, machine.platform.cpu_count * sizeof(*tour.stays), 64);
-    if (!tour.stays)
+    task.counts = pool_take(&machine.pool, machine.platform.cpu_count * sizeof(*task.counts), 64);
+    if (!task.counts)
         case_error("no memory for the CPUs' counts");
     for_each_cpu(cpu) {
         const struct pmu_event *event = &cpu->pmu.events[meaning];
 
         if (!event->counters)
             case_skip("%s does not offer the event %s", cpu->type_name, event->name);
-        tour.stays[cpu->number] =
-            (struct stay){lowest_bit(event->counters), {UINT64_MAX, UINT64_MAX}};
+        task.counts[cpu->number] =
+            (struct cpu_count){lowest_bit(event->counters), {UINT64_MAX, UINT64_MAX}};
     }
-    make_tours(&tour);
-    case_on_every_cpu(judge_here, &tour);
-    report(&tour, &tested_cpus->pmu.events[meaning]);
+    run_task(&task);
+    case_on_every_cpu(judge_here, &task);
+    report(&task, &tested_cpus->pmu.events[meaning]);
 }
 
 CASE_WITH(NULL, CASE_ONCE, migrate, instructions,

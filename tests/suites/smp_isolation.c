@@ -21,35 +21,35 @@ struct watcher {
     uint32_t interrupts;
 };
 
-struct scene {
+struct trial {
     struct watcher *watchers; /* by CPU number */
     bool first_acts;
     bool watch_own_level;
     bool acted;
 };
 
-static struct scene set_scene(void)
+static struct trial new_trial(void)
 {
-    struct scene scene = {0};
+    struct trial trial = {0};
 
     need_other_cpus();
-    scene.watchers =
-        pool_take(&machine.pool, machine.platform.cpu_count * sizeof(*scene.watchers), 64);
-    if (!scene.watchers)
+    trial.watchers =
+        pool_take(&machine.pool, machine.platform.cpu_count * sizeof(*trial.watchers), 64);
+    if (!trial.watchers)
         case_error("no memory for the CPUs' readings");
-    return scene;
+    return trial;
 }
 
-static struct watcher *own_watcher(const struct scene *scene)
+static struct watcher *own_watcher(const struct trial *trial)
 {
-    return &scene->watchers[cpu_current()->index];
+    return &trial->watchers[cpu_current()->index];
 }
 
-static void on_side(struct scene *scene, bool acting, cpu_function *function)
+static void on_side(struct trial *trial, bool acting, cpu_function *function)
 {
     for_each_cpu(cpu) {
-        if ((cpu == usable_cpu_from(tested_cpus)) == (acting == scene->first_acts))
-            case_on_cpu(cpu, function, scene);
+        if ((cpu == usable_cpu_from(tested_cpus)) == (acting == trial->first_acts))
+            case_on_cpu(cpu, function, trial);
     }
 }
 
@@ -75,9 +75,9 @@ static uint64_t program_steadily(struct pmu *pmu, uint64_t counters, uint32_t le
  */
 static void start_counting(struct pmu *pmu, void *context)
 {
-    const struct scene *scene = context;
-    struct watcher *watcher = own_watcher(scene);
-    bool own_level = scene->watch_own_level && cpu_sleep_is_idle() && cpu_current()->index;
+    const struct trial *trial = context;
+    struct watcher *watcher = own_watcher(trial);
+    bool own_level = trial->watch_own_level && cpu_sleep_is_idle() && cpu_current()->index;
 
     watcher->levels = own_level ? ALL_LEVELS : level_bit(LEVEL_USER);
     watcher->counters = program_steadily(
@@ -134,38 +134,38 @@ static void judge_counts(struct pmu *pmu, void *context)
 }
 
 /* SMIs add even to a user-level count, so the least of several attempts is judged. */
-static void check_counts(struct scene *scene)
+static void check_counts(struct trial *trial)
 {
     bool clean = false;
 
     for_each_cpu(cpu) {
-        scene->watchers[cpu->number].clean = true;
+        trial->watchers[cpu->number].clean = true;
         for_each_bit(counter, cpu->pmu.present)
-            scene->watchers[cpu->number].least[counter] = UINT64_MAX;
+            trial->watchers[cpu->number].least[counter] = UINT64_MAX;
     }
     retry_long_while(attempt, !clean) {
-        on_side(scene, false, start_counting);
-        on_side(scene, true, count_and_reset);
-        on_side(scene, false, stop_counting);
+        on_side(trial, false, start_counting);
+        on_side(trial, true, count_and_reset);
+        on_side(trial, false, stop_counting);
         clean = true;
         for_each_cpu(cpu)
-            clean &= scene->watchers[cpu->number].clean;
+            clean &= trial->watchers[cpu->number].clean;
     }
-    on_side(scene, false, judge_counts);
+    on_side(trial, false, judge_counts);
 }
 
 CASE_WITH(NULL, CASE_ONCE, count, isolation,
           "one CPU's work, and its writes to its counters, do not move another's")
 {
-    struct scene scene = set_scene();
+    struct trial trial = new_trial();
 
     case_rule(cpus_independent);
-    check_counts(&scene);
-    scene.first_acts = true;
-    check_counts(&scene);
-    scene.watch_own_level = true;
+    check_counts(&trial);
+    trial.first_acts = true;
+    check_counts(&trial);
+    trial.watch_own_level = true;
     if (!case_has_failed())
-        check_counts(&scene);
+        check_counts(&trial);
 }
 
 static void note_interrupt(struct interruption *interruption, void *context)
@@ -191,7 +191,7 @@ static void start_listening(struct pmu *pmu, void *context)
 /* Whether its own interrupts come is for the other overflow cases to say. */
 static void overflow_here(struct pmu *pmu, void *context)
 {
-    struct scene *scene = context;
+    struct trial *trial = context;
     struct sampler sampler = {.pmu = pmu, .event = &pmu->events[EVENT_CYCLES]};
 
     if (!(sampler.event->counters & ~pmu->no_overflow))
@@ -202,7 +202,7 @@ static void overflow_here(struct pmu *pmu, void *context)
     if (!sampler_open(&sampler, OVERFLOWS))
         return;
     for (uint32_t overflow = 0; overflow < OVERFLOWS; overflow++) {
-        scene->acted |= sampler_take(&sampler, PERIOD)->outcome != SAMPLE_UNREACHED;
+        trial->acted |= sampler_take(&sampler, PERIOD)->outcome != SAMPLE_UNREACHED;
         sampler_linger(&sampler);
     }
     interrupt_disconnect(&overflow_interrupt);
@@ -227,15 +227,15 @@ static void stop_listening(struct pmu *pmu, void *context)
 CASE_WITH(NULL, CASE_ONCE, overflow, isolation,
           "one CPU's overflow raises no flag or interrupt on another")
 {
-    struct scene scene = set_scene();
+    struct trial trial = new_trial();
 
     case_rule(cpus_independent);
     for (uint32_t turn = 0; turn < 2; turn++) {
-        scene.first_acts = !turn;
-        on_side(&scene, false, start_listening);
-        on_side(&scene, true, overflow_here);
-        on_side(&scene, false, stop_listening);
+        trial.first_acts = !turn;
+        on_side(&trial, false, start_listening);
+        on_side(&trial, true, overflow_here);
+        on_side(&trial, false, stop_listening);
     }
-    if (!scene.acted)
+    if (!trial.acted)
         case_skip("no CPU has an interrupt and a counter that reaches its overflow");
 }

@@ -16,7 +16,7 @@ struct subject {
     const char *name;
     void (*run)(uint64_t iterations);
     uint32_t per_iteration[TALLY_COUNT];
-    const struct make_up *make_up; /* NULL when only the tallies are known */
+    const struct composition *composition; /* NULL when only the tallies are known */
 };
 
 struct table {
@@ -36,11 +36,11 @@ static bool get_subject(uint32_t index, struct subject *subject)
     if (index < MIXES) {
         const struct mix *mix = &mixes[index];
 
-        *subject = (struct subject){
-            mix->name,
-            mix->run,
-            {make_up_total(&mix->make_up, KINDS_ALL), make_up_total(&mix->make_up, KINDS_BRANCH)},
-            &mix->make_up};
+        *subject = (struct subject){mix->name,
+                                    mix->run,
+                                    {composition_total(&mix->composition, KINDS_ALL),
+                                     composition_total(&mix->composition, KINDS_BRANCH)},
+                                    &mix->composition};
     } else if (index - MIXES < ARRAY_SIZE(workloads)) {
         const struct workload *workload = workloads[index - MIXES];
 
@@ -258,10 +258,10 @@ static void print_heading(const struct table *table)
     case_print("Counts for %s iterations of the %s workload in %s, overhead removed",
                with_commas((int64_t)settings.iterations).text, subject->name,
                level_name(table->level));
-    for (enum kind kind = KIND_TAKEN; kind < KINDS && subject->make_up; kind++) {
-        if (subject->make_up->of[kind])
+    for (enum kind kind = KIND_TAKEN; kind < KINDS && subject->composition; kind++) {
+        if (subject->composition->of[kind])
             format_append(parts, sizeof(parts), "%s%s %u", parts[0] ? ", " : "; ", kind_name(kind),
-                          subject->make_up->of[kind]);
+                          subject->composition->of[kind]);
     }
     case_print("Each iteration: instructions %u, branches %u%s",
                subject->per_iteration[TALLY_INSTRUCTIONS], subject->per_iteration[TALLY_BRANCHES],

@@ -20,14 +20,14 @@ const char *branch_type_name(enum branch_type type)
     return names[type];
 }
 
-void record_legs(struct recorder *recorder, const struct leg *legs, uint32_t count,
+void record_runs(struct recorder *recorder, const struct path_run *runs, uint32_t count,
                  struct branch_stack *recorded)
 {
-    for (const struct leg *leg = legs; leg < legs + count; leg++) {
-        recorder_configure(recorder, &leg->filter);
-        if (!leg->keeps_older)
+    for (const struct path_run *run = runs; run < runs + count; run++) {
+        recorder_configure(recorder, &run->filter);
+        if (!run->keeps_older)
             recorder_invalidate(recorder);
-        path_run(path_get(leg->path), &recorder->toggle);
+        path_run(path_get(run->path), &recorder->toggle);
     }
     recorder_read(recorder, recorded);
 }
@@ -48,15 +48,15 @@ static uint32_t level_bit_of(uint16_t path_level)
     return level_bit(path_level == PATH_OWN_LEVEL ? cpu_level() : (enum level)path_level);
 }
 
-void predict_leg(const struct recorder *recorder, const struct leg *leg,
+void predict_run(const struct recorder *recorder, const struct path_run *run,
                  struct branch_stack *expected)
 {
-    const struct path *path = path_get(leg->path);
-    uint32_t levels = recorder->features & RECORDER_LEVEL_FILTER ? leg->filter.levels : ALL_LEVELS;
-    uint32_t types = types_passed(recorder, &leg->filter);
+    const struct path *path = path_get(run->path);
+    uint32_t levels = recorder->features & RECORDER_LEVEL_FILTER ? run->filter.levels : ALL_LEVELS;
+    uint32_t types = types_passed(recorder, &run->filter);
     enum boundary_rule rule = recorder->boundary;
 
-    if (!leg->keeps_older)
+    if (!run->keeps_older)
         expected->count = expected->discarded = 0;
     for (const struct path_branch *at = path->branches; at < path->branches + path->count; at++) {
         bool source = levels & level_bit_of(at->source_level);
@@ -66,7 +66,7 @@ void predict_leg(const struct recorder *recorder, const struct leg *leg,
         if (!(types & BRANCH_BIT(at->type)) ||
             !(target || (source && rule == BOUNDARY_BLANKS_EITHER)))
             continue;
-        if (leg->filter.call_stack && at->type == BRANCH_RETURN) {
+        if (run->filter.call_stack && at->type == BRANCH_RETURN) {
             expected->count--;
             continue;
         }
@@ -186,15 +186,15 @@ bool expect_stack(const struct recorder *recorder, const struct branch_stack *ex
     return false;
 }
 
-bool expect_legs(struct recorder *recorder, const struct leg *legs, uint32_t count,
+bool expect_runs(struct recorder *recorder, const struct path_run *runs, uint32_t count,
                  struct branch_stack *recorded, const char *what)
 {
     struct branch_stack expected = {0};
 
     for (uint32_t at = 0; at < count; at++)
-        predict_leg(recorder, &legs[at], &expected);
+        predict_run(recorder, &runs[at], &expected);
     for_each_long_attempt(attempt) {
-        record_legs(recorder, legs, count, recorded);
+        record_runs(recorder, runs, count, recorded);
         if (stacks_match(recorder, &expected, recorded))
             break;
     }
@@ -206,5 +206,6 @@ bool expect_path(struct recorder *recorder, enum path_name path, struct branch_f
 {
     struct branch_stack recorded;
 
-    return expect_legs(recorder, &(struct leg){.path = path, .filter = filter}, 1, &recorded, what);
+    return expect_runs(recorder, &(struct path_run){.path = path, .filter = filter}, 1, &recorded,
+                       what);
 }

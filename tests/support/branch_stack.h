@@ -6,7 +6,7 @@
 #include "tests/support/retry.h"
 
 /* One run of a path. */
-struct leg {
+struct path_run {
     enum path_name path;
     struct branch_filter filter;
     bool keeps_older; /* no invalidation comes ahead of it */
@@ -18,11 +18,11 @@ static inline struct branch_filter only_branches(uint32_t types)
 }
 
 /* Configures, runs and reads. */
-void record_legs(struct recorder *recorder, const struct leg *legs, uint32_t count,
+void record_runs(struct recorder *recorder, const struct path_run *runs, uint32_t count,
                  struct branch_stack *recorded);
 
-/* Appends what the architecture promises of a leg, keeping the newest that fit the recorder. */
-void predict_leg(const struct recorder *recorder, const struct leg *leg,
+/* Appends what the architecture promises of a run, keeping the newest that fit the recorder. */
+void predict_run(const struct recorder *recorder, const struct path_run *run,
                  struct branch_stack *expected);
 
 /* The branch of a path that starts where a record does, or NULL. */
@@ -35,8 +35,8 @@ bool stacks_match(const struct recorder *recorder, const struct branch_stack *ex
 bool expect_stack(const struct recorder *recorder, const struct branch_stack *expected,
                   const struct branch_stack *recorded, const char *what);
 
-/* Records the legs until they come out as promised, and fails the case if they never do. */
-bool expect_legs(struct recorder *recorder, const struct leg *legs, uint32_t count,
+/* Records the runs until they come out as promised, and fails the case if they never do. */
+bool expect_runs(struct recorder *recorder, const struct path_run *runs, uint32_t count,
                  struct branch_stack *recorded, const char *what);
 
 bool expect_path(struct recorder *recorder, enum path_name path, struct branch_filter filter,

@@ -5,45 +5,45 @@
 /* Which event is on which counter, and by which of its ways. */
 struct placement {
     uint64_t used;
-    struct seat {
+    struct slot {
         const struct user_event *event;
         struct events_way way;
         bool alone;
-    } seats[PMU_MAX_COUNTERS];
+    } slots[PMU_MAX_COUNTERS];
 };
 
 static bool register_is_free(const struct placement *placement, uint32_t number, uint64_t value)
 {
     for_each_bit(counter, placement->used) {
-        const struct seat *seat = &placement->seats[counter];
+        const struct slot *slot = &placement->slots[counter];
 
-        if (number && seat->way.msr == number && seat->event->event.extra_value != value)
+        if (number && slot->way.msr == number && slot->event->event.extra_value != value)
             return false;
     }
     return true;
 }
 
 /* Events share an extra register only when they want the same value in it. */
-static bool choose_way(const struct placement *placement, struct seat *seat)
+static bool choose_way(const struct placement *placement, struct slot *slot)
 {
-    const struct user_event *wanted = seat->event;
+    const struct user_event *wanted = slot->event;
 
-    seat->way = (struct events_way){wanted->event.config, wanted->event.extra_register};
-    for (uint32_t spare = 0; !register_is_free(placement, seat->way.msr, wanted->event.extra_value);
+    slot->way = (struct events_way){wanted->event.config, wanted->event.extra_register};
+    for (uint32_t spare = 0; !register_is_free(placement, slot->way.msr, wanted->event.extra_value);
          spare++) {
         if (spare == wanted->spare_way_count)
             return false;
-        seat->way = wanted->spare_ways[spare];
+        slot->way = wanted->spare_ways[spare];
     }
     return true;
 }
 
 /* Takes a free counter, dedicated ones first, or else moves the holder of one elsewhere. */
 /* NOLINTNEXTLINE(misc-no-recursion): each level tries another counter */
-static bool find_counter(const struct pmu *pmu, struct placement *placement, struct seat seat,
+static bool find_counter(const struct pmu *pmu, struct placement *placement, struct slot slot,
                          uint64_t *tried)
 {
-    uint64_t allowed = seat.event->event.counters;
+    uint64_t allowed = slot.event->event.counters;
     uint64_t unused = allowed & ~placement->used;
     uint64_t dedicated = unused & ~pmu_counters_of_kind(pmu, COUNTER_GENERAL);
 
@@ -51,15 +51,15 @@ static bool find_counter(const struct pmu *pmu, struct placement *placement, str
         uint32_t counter = lowest_bit(dedicated ? dedicated : unused);
 
         placement->used |= BIT(counter);
-        placement->seats[counter] = seat;
+        placement->slots[counter] = slot;
         return true;
     }
     for_each_bit(counter, allowed) {
-        if (*tried & BIT(counter) || !placement->seats[counter].event)
+        if (*tried & BIT(counter) || !placement->slots[counter].event)
             continue;
         *tried |= BIT(counter);
-        if (find_counter(pmu, placement, placement->seats[counter], tried)) {
-            placement->seats[counter] = seat;
+        if (find_counter(pmu, placement, placement->slots[counter], tried)) {
+            placement->slots[counter] = slot;
             return true;
         }
     }
@@ -69,16 +69,16 @@ static bool find_counter(const struct pmu *pmu, struct placement *placement, str
 static bool place(const struct pmu *pmu, struct placement *placement,
                   const struct user_event *event)
 {
-    struct seat seat = {.event = event, .alone = event->alone};
+    struct slot slot = {.event = event, .alone = event->alone};
     uint64_t tried = 0;
 
-    if (!choose_way(placement, &seat) || !find_counter(pmu, placement, seat, &tried))
+    if (!choose_way(placement, &slot) || !find_counter(pmu, placement, slot, &tried))
         return false;
 
     uint64_t general = placement->used & pmu_counters_of_kind(pmu, COUNTER_GENERAL);
 
     for_each_bit(counter, general) {
-        if (placement->seats[counter].alone && general != BIT(counter))
+        if (placement->slots[counter].alone && general != BIT(counter))
             return false;
     }
     return true;
@@ -123,12 +123,12 @@ static void program(struct scheduler *scheduler, struct scheduled_event *schedul
         setup.side = scheduled->wanted.side;
     scheduled->on_counter = false;
     for_each_bit(counter, placement->used) {
-        const struct seat *seat = &placement->seats[counter];
+        const struct slot *slot = &placement->slots[counter];
 
-        if (seat->event != &scheduled->wanted)
+        if (slot->event != &scheduled->wanted)
             continue;
-        event.config = seat->way.config;
-        event.extra_register = seat->way.msr;
+        event.config = slot->way.config;
+        event.extra_register = slot->way.msr;
         pmu_program(pmu, counter, &setup);
         scheduled->counter = counter;
         scheduled->on_counter = scheduled->had_pass = true;

@@ -104,7 +104,7 @@ struct forged_entry {
 struct exception_state {
     uint64_t pc, syndrome;
     bool is_fiq;
-    unsigned carrier_class; /* ESR_ELx.EC of the exception that QEMU will really take */
+    unsigned decoy_class; /* ESR_ELx.EC of the exception that QEMU will really take */
     bool patched;
     uint64_t patch_address;
     uint32_t patched_instruction;

@@ -32,36 +32,36 @@ static uint64_t trap_syndrome(const struct access *access)
            SYSREG_CRM(name) << 1 | access->is_read;
 }
 
-static _Noreturn void run_carrier(struct arm_cpu *cpu, enum exception_class class, uint64_t pc)
+static _Noreturn void raise_decoy(struct arm_cpu *cpu, enum exception_class class, uint64_t pc)
 {
-    cpu->exception.carrier_class = class;
+    cpu->exception.decoy_class = class;
     cpu->attention |= ATTEND_RAISING;
     cpu_jump(cpu, pc);
 }
 
 /* A PC alignment fault goes wherever an UNDEFINED instruction would. */
-static _Noreturn void carry_to_default_level(struct arm_cpu *cpu)
+static _Noreturn void decoy_to_default_level(struct arm_cpu *cpu)
 {
-    run_carrier(cpu, EC_PC_ALIGNMENT, cpu->exception.pc | 2);
+    raise_decoy(cpu, EC_PC_ALIGNMENT, cpu->exception.pc | 2);
 }
 
 /*
  * Swaps the instruction, until the exception is taken, for one that goes to EL2. The model sets
  * QEMU's MDCR_EL2.TDCC for this. Returns if there is no such instruction.
  */
-static void carry_to_el2(struct arm_cpu *cpu)
+static void decoy_to_el2(struct arm_cpu *cpu)
 {
     struct exception_state *state = &cpu->exception;
     bool has_fgt = bit_field(cpu_read(REG_ID_AA64MMFR0_EL1), 59, 56) != 0;
     bool can_trap = has_fgt && (cpu_read(REG_MDCR_EL2) & MDCR_EL2_TDCC);
-    uint32_t carrier = can_trap ? MRS_XZR_MDCCSR_EL0 : HVC_0;
+    uint32_t decoy = can_trap ? MRS_XZR_MDCCSR_EL0 : HVC_0;
 
     if ((cpu->el == 0 && !can_trap) ||
         !qemu_plugin_translate_vaddr(state->pc, &state->patch_address) ||
-        !machine_read_physical(state->patch_address, &state->patched_instruction, sizeof(carrier)))
+        !machine_read_physical(state->patch_address, &state->patched_instruction, sizeof(decoy)))
         return;
-    state->patched = machine_write_physical(state->patch_address, &carrier, sizeof(carrier));
-    run_carrier(cpu, can_trap ? EC_SYSTEM_ACCESS : EC_HVC, state->pc);
+    state->patched = machine_write_physical(state->patch_address, &decoy, sizeof(decoy));
+    raise_decoy(cpu, can_trap ? EC_SYSTEM_ACCESS : EC_HVC, state->pc);
 }
 
 void exception_raise(struct arm_cpu *cpu, uint64_t pc, enum verdict verdict,
@@ -73,12 +73,12 @@ void exception_raise(struct arm_cpu *cpu, uint64_t pc, enum verdict verdict,
     state->is_fiq = false;
     state->syndrome = trap_syndrome(access);
     if (verdict == ACCESS_TRAP_EL2 && !cpu->in_host) {
-        carry_to_el2(cpu);
+        decoy_to_el2(cpu);
         verdict = ACCESS_UNDEFINED;
     }
     if (verdict == ACCESS_UNDEFINED)
         state->syndrome = syndrome_of(EC_UNKNOWN);
-    carry_to_default_level(cpu);
+    decoy_to_default_level(cpu);
 }
 
 void exception_offer_fiq(struct arm_cpu *cpu, uint64_t pc)
@@ -96,9 +96,9 @@ void exception_offer_fiq(struct arm_cpu *cpu, uint64_t pc)
     cpu->exception.pc = pc;
     cpu->exception.is_fiq = true;
     if (to_el2 && !cpu->in_host)
-        carry_to_el2(cpu);
+        decoy_to_el2(cpu);
     else
-        carry_to_default_level(cpu);
+        decoy_to_default_level(cpu);
 }
 
 void exception_borrow_register(struct arm_cpu *cpu, unsigned rt, uint64_t value)
@@ -145,7 +145,7 @@ static void finish_raising(struct arm_cpu *cpu, struct exception *taken, bool is
                                sizeof(state->patched_instruction));
     state->patched = false;
     taken->return_address = state->pc;
-    if (is_interrupt || exception_class(taken->syndrome) != state->carrier_class)
+    if (is_interrupt || exception_class(taken->syndrome) != state->decoy_class)
         return;
     if (state->is_fiq) {
         taken->kind = OCC_FIQ;

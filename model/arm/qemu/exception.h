@@ -1,6 +1,6 @@
 /*
  * Exceptions. A plugin can neither raise one nor write a System register, so the model makes QEMU
- * take a carrier exception to the right level, then answers reads of ELR and ESR itself.
+ * take a decoy exception to the right level, then answers reads of ELR and ESR itself.
  */
 #pragma once
 

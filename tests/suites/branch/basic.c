@@ -58,7 +58,7 @@ CASE(branch, wrap, "a full recorder holds the newest branches, at each depth tha
 CASE(branch, exceptions, "system calls and exception returns are recorded")
 {
     case_rule(exceptions_recorded);
-    expect_path(need_recorder(pmu, 0), PATH_TOUR, EVERYTHING, "to user mode and back");
+    expect_path(need_recorder(pmu, 0), PATH_ALL_TYPES, EVERYTHING, "to user mode and back");
 }
 
 CASE(branch, call_stack, "in call-stack mode a return removes its call")
@@ -74,14 +74,14 @@ CASE(branch, call_stack, "in call-stack mode a return removes its call")
 CASE(branch, cycles, "a record's cycle count shows a delay ahead of its branch")
 {
     struct recorder *recorder = need_recorder(pmu, RECORDER_CYCLES);
-    struct leg leg = {.path = PATH_TIMED, .filter = EVERYTHING};
+    struct path_run run = {.path = PATH_TIMED, .filter = EVERYTHING};
     struct branch_stack stack;
     const struct branch_record *slow = &stack.records[2];
     const struct branch_record *quick = &stack.records[3];
 
     case_rule(records_count_cycles);
     for_each_long_attempt(attempt) {
-        if (!expect_legs(recorder, &leg, 1, &stack, "four jumps"))
+        if (!expect_runs(recorder, &run, 1, &stack, "four jumps"))
             return;
         if (stack.count == 4 && slow->has_cycles && quick->has_cycles &&
             slow->cycles > quick->cycles) {
@@ -98,12 +98,12 @@ CASE(branch, cycles, "a record's cycle count shows a delay ahead of its branch")
 CASE(branch, invalidate, "invalidating removes every record")
 {
     struct recorder *recorder = need_recorder(pmu, RECORDER_WRITABLE);
-    struct leg legs[] = {{.path = PATH_LONG, .filter = EVERYTHING},
-                         {.path = PATH_NESTED, .filter = EVERYTHING}};
+    struct path_run runs[] = {{.path = PATH_LONG, .filter = EVERYTHING},
+                              {.path = PATH_NESTED, .filter = EVERYTHING}};
     struct branch_stack stack;
 
     case_rule(records_invalidate);
-    expect_legs(recorder, legs, ARRAY_SIZE(legs), &stack, "five branches after invalidating");
+    expect_runs(recorder, runs, ARRAY_SIZE(runs), &stack, "five branches after invalidating");
 }
 
 static bool expect_loaded(struct recorder *recorder, const struct branch_stack *stack,
@@ -122,13 +122,13 @@ static bool expect_loaded(struct recorder *recorder, const struct branch_stack *
 CASE(branch, load, "records that software writes read back, and recording goes on after them")
 {
     struct recorder *recorder = need_recorder(pmu, RECORDER_WRITABLE);
-    struct leg fill = {.path = PATH_LONG, .filter = EVERYTHING};
-    struct leg next = {.path = PATH_NESTED, .filter = EVERYTHING, .keeps_older = true};
+    struct path_run fill = {.path = PATH_LONG, .filter = EVERYTHING};
+    struct path_run next = {.path = PATH_NESTED, .filter = EVERYTHING, .keeps_older = true};
     struct branch_stack written;
     struct branch_stack read;
 
     case_rule(records_restore);
-    if (!expect_legs(recorder, &fill, 1, &written, "ahead of loading"))
+    if (!expect_runs(recorder, &fill, 1, &written, "ahead of loading"))
         return;
     for (uint32_t at = 0; at < written.count; at += 2) {
         written.records[at].source |= HIGH_HALF;
@@ -140,10 +140,10 @@ CASE(branch, load, "records that software writes read back, and recording goes o
 
     struct branch_stack expected = written;
 
-    predict_leg(recorder, &next, &expected);
+    predict_run(recorder, &next, &expected);
     for_each_long_attempt(attempt) {
         recorder_load(recorder, &written);
-        record_legs(recorder, &next, 1, &read);
+        record_runs(recorder, &next, 1, &read);
         if (stacks_match(recorder, &expected, &read))
             return;
     }
@@ -154,13 +154,13 @@ CASE(branch, load, "records that software writes read back, and recording goes o
 CASE(branch, pause, "nothing is recorded during a pause, and the gap is marked where promised")
 {
     struct recorder *recorder = need_recorder(pmu, 0);
-    struct leg leg = {.path = PATH_PAUSED, .filter = EVERYTHING};
+    struct path_run run = {.path = PATH_PAUSED, .filter = EVERYTHING};
     struct branch_stack stack;
     const struct branch_record *after = &stack.records[2];
     bool marked = false;
 
     case_rule(recorder_pauses);
-    if (!expect_legs(recorder, &leg, 1, &stack, "two branches on each side of a pause") ||
+    if (!expect_runs(recorder, &run, 1, &stack, "two branches on each side of a pause") ||
         stack.count != 4)
         return;
     if (recorder->features & RECORDER_CYCLES)

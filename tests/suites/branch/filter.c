@@ -14,15 +14,15 @@ CASE(branch, type_filter, "each type of branch can be recorded alone, and left o
     case_rule(record_type_filter);
     struct recorder *recorder = need_type_filter(pmu, 0);
 
-    expect_path(recorder, PATH_TOUR, only_branches(0), "no type");
+    expect_path(recorder, PATH_ALL_TYPES, only_branches(0), "no type");
     for_each_bit(type, ALL_BRANCHES) {
         const char *name = branch_type_name((enum branch_type)type);
         uint32_t types = BRANCH_BIT(type);
 
         if (types & FAR_BRANCHES && !(recorder->features & RECORDER_SPLITS_FAR))
             types = FAR_BRANCHES;
-        expect_path(recorder, PATH_TOUR, only_branches(types), phrase("only %s", name).text);
-        expect_path(recorder, PATH_TOUR, only_branches(ALL_BRANCHES & ~types),
+        expect_path(recorder, PATH_ALL_TYPES, only_branches(types), phrase("only %s", name).text);
+        expect_path(recorder, PATH_ALL_TYPES, only_branches(ALL_BRANCHES & ~types),
                     phrase("all but %s", name).text);
     }
 }
@@ -36,7 +36,7 @@ CASE(branch, inverted_filter, "an inverted filter excludes the types that it nam
         struct branch_filter filter = only_branches(BRANCH_BIT(type) | FAR_BRANCHES);
 
         filter.inverted = true;
-        expect_path(recorder, PATH_TOUR, filter,
+        expect_path(recorder, PATH_ALL_TYPES, filter,
                     phrase("%s inverted", branch_type_name((enum branch_type)type)).text);
     }
 }
@@ -49,8 +49,8 @@ static void check_levels(struct recorder *recorder, uint32_t types)
         for_each_bit(level, levels)
             format_append(what.text, sizeof(what.text), "%s %s",
                           level == lowest_bit(levels) ? "" : " and", level_name((enum level)level));
-        expect_path(recorder, PATH_TOUR, (struct branch_filter){.types = types, .levels = levels},
-                    what.text);
+        expect_path(recorder, PATH_ALL_TYPES,
+                    (struct branch_filter){.types = types, .levels = levels}, what.text);
     }
 }
 
@@ -94,18 +94,18 @@ CASE(branch, superset, "recording for two filters and filtering in software equa
     static const uint32_t events[] = {CALL_BRANCHES,
                                       BRANCH_BIT(BRANCH_RETURN) | BRANCH_BIT(BRANCH_CONDITIONAL)};
     struct recorder *recorder = need_type_filter(pmu, 0);
-    struct leg both = {.path = PATH_MIXED, .filter = only_branches(events[0] | events[1])};
+    struct path_run both = {.path = PATH_MIXED, .filter = only_branches(events[0] | events[1])};
     struct branch_stack shared;
 
-    if (!expect_legs(recorder, &both, 1, &shared, "the superset"))
+    if (!expect_runs(recorder, &both, 1, &shared, "the superset"))
         return;
     for (size_t event = 0; event < ARRAY_SIZE(events); event++) {
-        struct leg own = {.path = PATH_MIXED, .filter = only_branches(events[event])};
+        struct path_run own = {.path = PATH_MIXED, .filter = only_branches(events[event])};
         struct branch_stack sorted;
         struct branch_stack alone;
 
         filter_in_software(&shared, PATH_MIXED, events[event], &sorted);
-        if (expect_legs(recorder, &own, 1, &alone, phrase("event %zu alone", event).text))
+        if (expect_runs(recorder, &own, 1, &alone, phrase("event %zu alone", event).text))
             expect_stack(recorder, &sorted, &alone, "the superset filtered in software");
     }
 }
@@ -126,21 +126,21 @@ CASE(branch, filter_switch, "a new filter keeps old records, gaps and all, until
 {
     case_rule(record_type_filter);
     struct recorder *recorder = need_type_filter(pmu, RECORDER_WRITABLE);
-    struct leg wide = {.path = PATH_NESTED, .filter = only_branches(CALL_STACK_BRANCHES)};
-    struct leg narrow = {.path = PATH_NESTED, .filter = only_branches(CALL_BRANCHES)};
-    struct leg narrowing[] = {wide, narrow};
-    struct leg widening[] = {narrow, wide};
+    struct path_run wide = {.path = PATH_NESTED, .filter = only_branches(CALL_STACK_BRANCHES)};
+    struct path_run narrow = {.path = PATH_NESTED, .filter = only_branches(CALL_BRANCHES)};
+    struct path_run narrowing[] = {wide, narrow};
+    struct path_run widening[] = {narrow, wide};
     struct branch_stack stack;
 
     narrowing[1].keeps_older = widening[1].keeps_older = true;
-    if (expect_legs(recorder, narrowing, 2, &stack, "calls and returns, then calls"))
+    if (expect_runs(recorder, narrowing, 2, &stack, "calls and returns, then calls"))
         case_measure(count_returns(&stack), "records", "branch.narrowing.kept_returns");
     /* Every call of the path returns, so a whole history is half returns. */
-    if (expect_legs(recorder, widening, 2, &stack, "calls, then calls and returns"))
+    if (expect_runs(recorder, widening, 2, &stack, "calls, then calls and returns"))
         case_measure(stack.count - 2 * count_returns(&stack), "records",
                      "branch.widening.missing_returns");
     widening[1].keeps_older = false;
-    if (expect_legs(recorder, widening, 2, &stack, "calls, invalidation, then calls and returns"))
+    if (expect_runs(recorder, widening, 2, &stack, "calls, invalidation, then calls and returns"))
         case_measure(stack.count - 2 * count_returns(&stack), "records",
                      "branch.widening.invalidated.missing_returns");
 }

@@ -77,16 +77,16 @@ static void run_tasks(struct recorder *recorder, const struct branch_filter *fil
 static void try_policy(struct recorder *recorder, bool user_only, enum policy policy)
 {
     static const char *const names[POLICIES] = {"nothing", "invalidate", "restore"};
-    struct leg leg = {.path = PATH_TASK_A, .filter = only_branches(CALL_STACK_BRANCHES)};
+    struct path_run run = {.path = PATH_TASK_A, .filter = only_branches(CALL_STACK_BRANCHES)};
     struct phrase name = phrase("%s.%s", user_only ? "user" : "kernel", names[policy]);
     bool must_be_whole = user_only && policy == POLICY_RESTORE;
     struct branch_stack whole;
     struct outcome outcome;
 
-    leg.filter.levels = user_only ? level_bit(LEVEL_USER) : ALL_LEVELS;
-    predict_leg(recorder, &leg, &whole);
+    run.filter.levels = user_only ? level_bit(LEVEL_USER) : ALL_LEVELS;
+    predict_run(recorder, &run, &whole);
     for_each_long_attempt(attempt) {
-        run_tasks(recorder, &leg.filter, policy, &outcome);
+        run_tasks(recorder, &run.filter, policy, &outcome);
         if (!must_be_whole || stacks_match(recorder, &whole, &outcome.own))
             break;
     }
@@ -137,14 +137,14 @@ static int64_t instructions_in(void (*step)(uint64_t), struct scheduler *schedul
 static void measure_cost(struct recorder *recorder)
 {
     const struct pmu_event *event = &recorder->pmu->events[EVENT_INSTRUCTIONS];
-    struct leg fill = {.path = PATH_LONG, .filter = only_branches(ALL_BRANCHES)};
+    struct path_run fill = {.path = PATH_LONG, .filter = only_branches(ALL_BRANCHES)};
     struct scheduler scheduler = {.recorder = recorder};
     uint32_t counter = lowest_bit(event->counters);
     int64_t overhead;
 
     if (!event->counters)
         return;
-    record_legs(recorder, &fill, 1, &scheduler.history);
+    record_runs(recorder, &fill, 1, &scheduler.history);
     program_plainly(recorder->pmu, counter, event);
     overhead = instructions_in(do_nothing, &scheduler, counter);
     case_measure(instructions_in(save_history, &scheduler, counter) - overhead, "instructions",

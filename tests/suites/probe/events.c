@@ -29,7 +29,7 @@ static void stir(uint64_t iterations)
 }
 
 /* Those of the counters on which the event stays at 0. */
-static uint64_t silent_on(struct pmu *pmu, const struct pmu_event *event, uint64_t counters)
+static uint64_t dead_on(struct pmu *pmu, const struct pmu_event *event, uint64_t counters)
 {
     struct counts counts;
 
@@ -61,20 +61,20 @@ CASE(probe, events, "every advertised event counts on each counter; names those 
     case_rule(counters_count);
     for (uint32_t meaning = 0; meaning < EVENT_OTHER; meaning++) {
         const struct pmu_event *event = &pmu->events[meaning];
-        uint64_t silent = can_be_caused(event) ? silent_on(pmu, event, event->counters) : 0;
+        uint64_t dead = can_be_caused(event) ? dead_on(pmu, event, event->counters) : 0;
 
         if (!event->counters && event->config)
             format_append(withheld, sizeof(withheld), " %s", event->name);
-        if (!silent) {
+        if (!dead) {
             case_pass_rule(NULL);
             continue;
         }
-        filtered += silent == event->counters;
+        filtered += dead == event->counters;
         case_fail("expected %s, which is advertised, to count; read 0 from %s%s", event->name,
-                  pmu_describe(pmu, lowest_bit(silent)).text,
-                  silent == event->counters
+                  pmu_describe(pmu, lowest_bit(dead)).text,
+                  dead == event->counters
                       ? " and every other counter, as if a hypervisor filters it out"
-                      : phrase(", and from the counters 0x%lx in all", silent).text);
+                      : phrase(", and from the counters 0x%lx in all", dead).text);
     }
     case_measure(filtered, "events", "probe.events.filtered");
     if (*withheld)

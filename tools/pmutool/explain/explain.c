@@ -5,6 +5,7 @@
 #include "lib/glob.h"
 #include "lib/text.h"
 #include "tools/pmutool/explain/catalog.h"
+#include "tools/pmutool/explain/errata.h"
 #include "tools/pmutool/util/commands.h"
 #include "tools/pmutool/util/status.h"
 
@@ -122,9 +123,11 @@ static int refuse(const char *name)
 int explain_main(int argc, char **argv)
 {
     if (argc > 1 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)) {
-        puts("usage: pmutool explain [RULE|CASE]...\n\n"
-             "Prints a rule's promise, its sources and what usually breaks it, or does so for each\n"
-             "rule of a case. With no name, it lists the rules.");
+        puts(
+            "usage: pmutool explain [RULE|CASE|errata]...\n\n"
+            "Prints a rule's promise, its sources and what usually breaks it, or does so for each\n"
+            "rule of a case. With no name, it lists the rules. `errata` lists those of\n"
+            "every CPU, and what pmutest does about each.");
         return STATUS_PASS;
     }
     for (const struct rule *const *rule = catalog_rules; argc == 1 && *rule; rule++)
@@ -134,7 +137,9 @@ int explain_main(int argc, char **argv)
         const char *name = strrchr(argv[at], '/') ? strrchr(argv[at], '/') + 1 : argv[at];
 
         name = strchr(name, ':') ? strchr(name, ':') + 1 : name;
-        if (!(strchr(name, '.') ? explain_cases(name) : explain_rules(name)))
+        if (strcmp(name, "errata") == 0)
+            print_errata();
+        else if (!(strchr(name, '.') ? explain_cases(name) : explain_rules(name)))
             return refuse(name);
     }
     return STATUS_PASS;
