@@ -120,10 +120,10 @@ static void check_by_name(const struct table *table, const struct scheduled_even
     struct count_range range;
     int64_t counted;
 
-    if (!expectation || !table->subject.make_up || wanted->precise_only ||
+    if (!expectation || !table->subject.composition || wanted->precise_only ||
         !(wanted->levels & level_bit(table->level)) || wanted->side == SIDE_GUEST)
         return;
-    range = expected_range(expectation, table->subject.make_up, work.argument);
+    range = expected_range(expectation, table->subject.composition, work.argument);
     counted = count_in_range(table->pmu, scheduled->counter, &work, range);
     if (counted)
         expect_in_range(table->pmu, scheduled->counter, &wanted->event, table->subject.name, range,

@@ -43,7 +43,7 @@ static uint32_t loops_for(const struct expectation *expectation, struct loop loo
 
     for (const struct mix *mix = mixes; mix < mixes + MIXES; mix++)
         loops[count++] = (struct loop){
-            mix->name, mix->run, .range = expected_range(expectation, &mix->make_up, ITERATIONS)};
+            mix->name, mix->run, .range = expected_range(expectation, &mix->composition, ITERATIONS)};
     for (const struct special_loop *loop = special_loops; loop->id && expectation->loop; loop++) {
         if (!strcmp(loop->id, expectation->loop) && !loop->prepare)
             loops[count++] = (struct loop){loop->id, loop->run, .range = {ITERATIONS, ITERATIONS}};

@@ -73,12 +73,12 @@ const struct expectation *expectation_of(const char *name)
 }
 
 struct count_range expected_range(const struct expectation *expectation,
-                                  const struct make_up *make_up, uint64_t iterations)
+                                  const struct composition *composition, uint64_t iterations)
 {
     return (struct count_range){
-        (int64_t)(iterations * make_up_total(make_up, expectation->kinds)),
+        (int64_t)(iterations * composition_total(composition, expectation->kinds)),
         (int64_t)(iterations *
-                  make_up_total(make_up, expectation->kinds | expectation->may_kinds))};
+                  composition_total(composition, expectation->kinds | expectation->may_kinds))};
 }
 
 int64_t count_in_range(struct pmu *pmu, uint32_t counter, const struct work *work,

@@ -19,7 +19,7 @@ struct count_range {
 };
 
 struct count_range expected_range(const struct expectation *expectation,
-                                  const struct make_up *make_up, uint64_t iterations);
+                                  const struct composition *composition, uint64_t iterations);
 
 /*
  * Checks a counter that is programmed with the event, over `work->argument` iterations of a loop.
