@@ -213,7 +213,7 @@ static bool smis_so_far(const struct pmu *pmu, uint64_t *count)
 static void try_background(struct trial *trial)
 {
     struct finding *smis = add_finding(trial, "smis", "SMIs");
-    struct finding *exits = add_finding(trial, "vm_exits", "VM exits, and the rest");
+    struct finding *exits = add_finding(trial, "vm_exits", "VM exits or hidden SMIs");
     struct work work = work_at(LEVEL_USER, workload_plain.run, BACKGROUND_ITERATIONS);
     int64_t millions_x100 = (int64_t)RUNS * BACKGROUND_ITERATIONS *
                             workload_plain.per_iteration[TALLY_INSTRUCTIONS] / 10000;
