@@ -229,10 +229,10 @@ CASE(guest, leak, "how many events land on the wrong side per entry and exit")
 
 static struct sampler guest_sampler(struct pmu *pmu, enum event_meaning meaning)
 {
-    static const struct work place = {.run_at_level = guest_run, .level = LEVEL_KERNEL};
+    static const struct work where = {.run_at_level = guest_run, .level = LEVEL_KERNEL};
 
     return (struct sampler){
-        .pmu = pmu, .event = &pmu->events[meaning], .side = SIDE_GUEST, .place = &place};
+        .pmu = pmu, .event = &pmu->events[meaning], .side = SIDE_GUEST, .where = &where};
 }
 
 CASE(guest, skid, "how far a guest runs past an overflow before the interrupt makes it exit")

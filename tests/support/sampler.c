@@ -88,7 +88,7 @@ bool sampler_open(struct sampler *sampler, uint64_t samples)
     need_route(sampler->route);
     if (!sampler->workload)
         sampler->workload = &workload_plain;
-    sampler->work = sampler->place ? *sampler->place : work_at(cpu_level(), NULL, 0);
+    sampler->work = sampler->where ? *sampler->where : work_at(cpu_level(), NULL, 0);
     sampler->work.entry = sampler->workload->run;
     sampler->work.argument = RATE_ITERATIONS;
     pmu_program(pmu, sampler->counter, &setup);

@@ -39,7 +39,7 @@ struct sampler {
     const struct workload *workload;
     uint32_t levels; /* the filter */
     enum pmu_side side;
-    const struct work *place; /* whose run_at_level and level to use */
+    const struct work *where; /* whose run_at_level and level to use */
     bool by_counter_only;     /* the position says nothing: the counter is frozen, say */
     uint64_t more_events;     /* that the work must have left when it is interrupted */
     bool in_one_piece;        /* however long the period, the whole of it runs in the loop */

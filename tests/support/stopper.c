@@ -263,7 +263,7 @@ void stop_and_report(struct sampler *sampler, const char *name, void (*before_tr
 {
     struct stopper stopper = {
         .sampler = sampler, .name = name, .ahead_of_loop = UINT64_MAX, .least_excess = INT32_MAX};
-    const char *obstacle = step_unavailable(sampler->place ? sampler->place->level : cpu_level());
+    const char *obstacle = step_unavailable(sampler->where ? sampler->where->level : cpu_level());
 
     if (obstacle)
         case_skip("%s", obstacle);

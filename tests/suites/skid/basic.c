@@ -94,9 +94,9 @@ CASE(skid, events, "the skid of each other event that event= names")
 
     case_rule(counters_count);
     for (uint32_t index = 0; user_event_get(pmu, index, &chosen); index++) {
-        struct work place = work_at(highest_level_in(chosen.levels), NULL, 0);
+        struct work where = work_at(highest_level_in(chosen.levels), NULL, 0);
         struct sampler sampler = {
-            .pmu = pmu, .event = &chosen.event, .levels = chosen.levels, .place = &place};
+            .pmu = pmu, .event = &chosen.event, .levels = chosen.levels, .where = &where};
 
         if (user_event_has_its_own_case(pmu, &chosen.event, EVENT_CYCLES))
             continue;

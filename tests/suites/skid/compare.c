@@ -46,9 +46,9 @@ static void for_each_event(struct pmu *pmu, bool (*compare)(struct sampler sampl
 
     need_route(ROUTE_IRQ);
     for (; user_event_get(pmu, index, &chosen); index++) {
-        struct work place = work_at(highest_level_in(chosen.levels), NULL, 0);
+        struct work where = work_at(highest_level_in(chosen.levels), NULL, 0);
         struct sampler sampler = {
-            .pmu = pmu, .event = &chosen.event, .levels = chosen.levels, .place = &place};
+            .pmu = pmu, .event = &chosen.event, .levels = chosen.levels, .where = &where};
 
         if (!find_counter(&sampler)) {
             if (sampler.sample.outcome == SAMPLE_LOST) {
@@ -143,10 +143,10 @@ CASE(skid, periods, "skid at the shortest period, and at ten times period=")
 
 static bool compare_user(struct sampler sampler)
 {
-    struct work place = work_at(LEVEL_USER, NULL, 0);
+    struct work where = work_at(LEVEL_USER, NULL, 0);
     struct skid_series distribution = comparison(&sampler, "irq.user");
 
-    sampler.place = &place;
+    sampler.where = &where;
     sampler.levels = level_bit(LEVEL_USER);
     return measure(&distribution, &sampler);
 }
@@ -209,11 +209,11 @@ static bool note_level(struct sampler *sampler, struct interruption *interruptio
 
 static bool compare_boundary(struct sampler sampler)
 {
-    struct work place = {.run_at_level = carry_in_pieces};
+    struct work where = {.run_at_level = carry_in_pieces};
     struct skid_series distribution = comparison(&sampler, "irq.boundary");
 
     crossing = (struct crossing){.sampler = &sampler};
-    sampler.place = &place;
+    sampler.where = &where;
     sampler.levels = level_bit(LEVEL_USER);
     sampler.by_counter_only = true;
     sampler.on_interrupt = note_level;

@@ -37,7 +37,7 @@ struct advice {
 /* False if the condition gave no sample. */
 static bool take_samples(struct advice *advice, struct condition *condition, uint64_t samples)
 {
-    struct work place = condition->in_guest ? work_in_guest(LEVEL_KERNEL, NULL, 0)
+    struct work where = condition->in_guest ? work_in_guest(LEVEL_KERNEL, NULL, 0)
                                             : work_at(condition->level, NULL, 0);
     struct sampler sampler = advice->sampler;
     struct skid_series series = {.name = advice->name,
@@ -47,7 +47,7 @@ static bool take_samples(struct advice *advice, struct condition *condition, uin
 
     sampler.workload = condition->workload;
     sampler.route = condition->route;
-    sampler.place = &place;
+    sampler.where = &where;
     sampler.side = condition->in_guest ? SIDE_GUEST : SIDE_BOTH;
     sampler.levels = condition->in_guest ? ALL_LEVELS : level_bit(condition->level);
     /* The first condition finds a counter that interrupts, for all the others. */

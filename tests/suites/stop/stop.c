@@ -7,12 +7,12 @@ SUITE(stop, 80);
 
 static void stop_at_level(struct pmu *pmu, enum event_meaning meaning, enum level level)
 {
-    struct work place = work_at(level, NULL, 0);
+    struct work where = work_at(level, NULL, 0);
     struct sampler sampler = {.pmu = pmu,
                               .event = need_event(pmu, meaning),
                               .workload = &workload_branchy,
                               .levels = level_bit(level),
-                              .place = &place};
+                              .where = &where};
 
     stop_and_report(
         &sampler, phrase("stop.%s%s", sampler.event->name, level == LEVEL_USER ? ".user" : "").text,
@@ -50,13 +50,16 @@ CASE(stop, events, "stop after exactly period= of each other event that event= n
 
     case_rule(events_mean_their_name);
     for (uint32_t index = 0; user_event_get(pmu, index, &chosen); index++) {
-        struct work place = work_at(highest_level_in(chosen.levels), NULL, 0);
-        struct sampler sampler = {
-            .pmu = pmu, .event = &chosen.event, .levels = chosen.levels, .place = &place};
+        struct work where = work_at(highest_level_in(chosen.levels), NULL, 0);
+        struct sampler sampler = {.pmu = pmu,
+                                  .event = &chosen.event,
+                                  .workload = &workload_plain,
+                                  .levels = chosen.levels,
+                                  .where = &where};
 
         if (user_event_has_its_own_case(pmu, &chosen.event, EVENT_BRANCHES))
             continue;
-        if (!fit_event_to_loop(pmu, &chosen.event, place.level)) {
+        if (!fit_event_to_loop(pmu, &chosen.event, where.level)) {
             case_note("%s counts neither the loop's instructions nor its branches, so nothing "
                       "tells a step that causes one",
                       chosen.event.name);
