@@ -309,7 +309,7 @@ static void run_body(void *unused)
     if (test->flags & CASE_RISKY && !settings.risky)
         case_skip_untested(phrase("%s.%s", test->suite, test->name).text,
                            "this can stop a machine beyond recovery, so it needs the option risky");
-    if (pmu->firmware_tried) {
+    if (pmu->driver && pmu->firmware_tried) {
         pmu->driver->open_trapped(pmu);
         pmu_reset(pmu);
     }

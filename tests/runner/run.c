@@ -98,7 +98,7 @@ static void run_block(const struct block *block, struct job *jobs, uint32_t coun
     struct phrase name = phrase("%s%s", block->cpu ? block->cpu->prefix : "",
                                 block->suite ? block->suite->name : "last");
 
-    if (!block->suite) {
+    if (!block->suite && block->cpu) {
         run_note("the cases from here on use registers that firmware has to open. If the log ends "
                  "in one of them, firmware took the access and never returned");
         block->cpu->pmu.firmware_tried = true;

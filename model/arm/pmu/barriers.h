@@ -11,7 +11,7 @@ static inline bool barriers_matter(void)
 /* An ISB, an exception or its return. The tally must be empty. */
 void barrier_passed(struct arm_cpu *cpu);
 
-uint64_t barrier_read_counter(struct arm_cpu *cpu, unsigned counter);
+uint64_t barrier_read_counter(struct arm_cpu *cpu, unsigned index);
 
 void barrier_note_overflow(struct arm_cpu *cpu, unsigned counter);
 /* Overflow flags that are set, and that a read does not show yet. */
