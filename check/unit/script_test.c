@@ -113,9 +113,7 @@ static void a_bad_line_gets_its_number_and_cause(void **state)
         {"repeat 2\nrepeat 2\nrepeat 2\nrepeat 2\nrepeat 2", "5: repeats nest at most 4 deep"},
         {"repeat 10000\nrepeat 10000", "2: with its repeats, a script runs at most 10000000"},
         {"repeat 1000\nrun plain 1000000000\nend", "2: with its repeats"},
-        {"write IA32_PMC0 \xe2\x88\x92"
-         "5",
-         "the byte 0xe2"},
+        {"write IA32_PMC0 \342\210\2225", "the byte 0xe2"},
     };
 
     (void)state;
@@ -142,8 +140,7 @@ static void editors_and_logs_leave_the_same_script(void **state)
     static const char *const variants[] = {
         "reset\nwrite IA32_PMC0 0x1f\n",
         "\xef\xbb\xbfreset\r\nwrite IA32_PMC0 0x1f\r\n\x1a",
-        "RESET\r\tWrite\tia32_pmc0\xc2\xa0"
-        "0X1F  # caf\xc3\xa9",
+        "RESET\r\tWrite\tia32_pmc0\302\2400X1F  # caf\xc3\xa9",
         "  # | reset\n  # | write IA32_PMC0 31  # 0x5\n",
     };
     static const uint16_t wide[] = u"\xfeffreset\r\nwrite IA32_PMC0 31\r\n";

@@ -54,7 +54,7 @@ stage_script() {
             die "--script: '$path' has to be in the script's folder or below, by a relative path"
         [[ ! -f $folder/$path ]] || install -D -m 644 -- "$folder/$path" "$1/script/$path" ||
             die "--script: cannot copy $folder/$path"
-    done < <(tr -d '\000\200-\377' <"$1/script/given.pmu" | tr '\r\\' '\n/' |
+    done < <(tr -d '\000\200-\377' <"$1/script/given.pmu" | tr '\r\134' '\n/' |
         sed -En 's/^\s*load\s+[^ \t#]+\s+([^#]*[^# \t]).*/\1/Ip')
     echo "script=/script/given.pmu"
 }

@@ -168,12 +168,12 @@ void reference_apply(struct reference *reference, struct statement *statement,
                      struct prediction *prediction);
 
 /* The events from the lowest value that a counter can have to its overflow; 0 for 2 to the 64th. */
-uint64_t reference_distance(const struct reference *reference, uint32_t counter);
+uint64_t reference_distance(const struct reference *reference, uint32_t index);
 
 /* The rest is for families. */
-void reference_configure(struct reference *reference, uint32_t counter, struct controls controls);
-void reference_write(struct reference *reference, uint32_t counter, uint64_t value);
-void reference_forget(struct reference *reference, uint32_t counter);
+void reference_configure(struct reference *reference, uint32_t index, struct controls controls);
+void reference_write(struct reference *reference, uint32_t index, uint64_t value);
+void reference_forget(struct reference *reference, uint32_t index);
 void reference_add(struct reference *reference, uint32_t counter, uint64_t least, uint64_t most);
 void reference_increment(struct reference *reference, enum level level, uint64_t counters,
                          uint64_t times);
@@ -187,7 +187,7 @@ void reference_undate(struct reference *reference, uint64_t counters);
 enum source reference_source(const struct pmu *pmu, uint32_t counter, uint64_t config);
 
 /* Each sets a statement's expectation. */
-void predict_count(struct reference *reference, uint32_t counter, struct statement *statement,
+void predict_count(struct reference *reference, uint32_t index, struct statement *statement,
                    struct prediction *prediction);
 void predict_bits(struct statement *statement, uint64_t value, uint64_t mask);
 void predict_flags(const struct reference *reference, struct statement *statement, uint64_t mask,

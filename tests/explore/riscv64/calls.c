@@ -18,13 +18,14 @@ uint64_t sbi_count_id(const struct reference *reference, uint32_t counter)
                : REGISTER_ID(SPACE_CSR, reference->subject->pmu->counters[counter].value_register);
 }
 
-static uint32_t counter_read_by(const struct reference *reference, uint64_t id)
+/* As a mask, which is empty unless the counter has an event. */
+static uint64_t counter_read_by(const struct reference *reference, uint64_t id)
 {
     for_each_bit(counter, sbi_state.configured) {
         if (sbi_count_id(reference, counter) == id)
-            return counter;
+            return BIT(counter);
     }
-    return PMU_MAX_COUNTERS;
+    return 0;
 }
 
 void sbi_reset(struct reference *reference)
@@ -108,7 +109,7 @@ uint64_t sbi_classify(const struct reference *reference, const struct statement 
     if (statement->verb == VERB_CALL)
         return classify_call(reference, statement);
     if (statement->verb == VERB_READ && statement->target != ID_SCOUNTOVF &&
-        counter_read_by(reference, statement->target) == PMU_MAX_COUNTERS)
+        !counter_read_by(reference, statement->target))
         return UNDEFINED;
     return statement->level == LEVEL_USER ? ON(USER_ACCESS) : 0;
 }
@@ -237,7 +238,7 @@ static void predict_scountovf(const struct reference *reference, struct statemen
 static void apply_count_read(struct reference *reference, struct statement *statement,
                              struct prediction *prediction)
 {
-    uint32_t counter = counter_read_by(reference, statement->target);
+    uint32_t counter = lowest_bit(counter_read_by(reference, statement->target));
 
     if (statement->level == LEVEL_USER &&
         !(sbi_state.user_reads & riscv_csr_bit(reference->subject->pmu, counter))) {
