@@ -99,7 +99,8 @@ def is_register_level(row: Row) -> bool:
 
 def try_defect(row: Row) -> tuple[bool, bool, str]:
     """Whether it is caught, whether its script tells it from a clean PMU, and the details."""
-    machine = ("--pmu", row.machine, *row.arguments)
+    machine = ("--pmu", row.machine,
+               *(word for word in row.arguments if not word.startswith("steps=")))
     run = boot(*machine, "--defect", row.defect, "run=explore")
     script = run.first_script
     if run.status != 1 or not script:
