@@ -210,11 +210,14 @@ static void overflow_here(struct pmu *pmu, void *context)
 
 static void stop_listening(struct pmu *pmu, void *context)
 {
-    const struct watcher *watcher = own_watcher(context);
+    struct watcher *watcher = own_watcher(context);
+    uint32_t stale = cpu_current()->stale_interrupts;
 
     interrupts_unmask();
     workload_plain.run(OWN_ITERATIONS);
     interrupts_mask();
+    /* This CPU's own line has had the whole of the other's work to fall. */
+    watcher->interrupts += cpu_current()->stale_interrupts - stale;
     expect(!watcher->interrupts,
            "expected no interrupt while only another CPU's counter overflowed, but %u came; %s",
            watcher->interrupts, overflow_interrupt.describe(ROUTE_IRQ).text);

@@ -54,6 +54,8 @@ MODEL_DEFECT(firmware_counts, "bios-owns-fixed", "intel-*",
              "Fixed counters 1 and 2 are running when firmware hands over");
 MODEL_DEFECT_WITH(lbr_bit_kills, "xen-spr-lbr-crash", "intel-sapphirerapids", "+risky",
                   "Setting IA32_DEBUGCTL.LBR ends the virtual machine");
+MODEL_DEFECT_WITH(lbr_bit_sticks, "intel-debugctl-lbr-sticks", "intel-sapphirerapids", "+risky",
+                  "IA32_DEBUGCTL.LBR keeps its value beside Architectural LBR");
 MODEL_DEFECT(no_sign_extension, "intel-no-sign-extension", "intel-*",
              "A write to IA32_PMCx does not extend bit 31");
 MODEL_DEFECT(alias_narrow, "intel-full-width-truncated", "intel-*",
@@ -259,7 +261,8 @@ static enum msr_result debugctl_msr(struct cpu *cpu, struct msr_access *access)
 
     if (x86.version >= 2)
         valid |= DEBUGCTL_FREEZE_LBRS_ON_PMI | DEBUGCTL_FREEZE_PERFMON_ON_PMI;
-    if (access->write && x86.lbr != LBR_HASWELL && x86.lbr != LBR_SKYLAKE) {
+    if (access->write && !lbr_bit_sticks.active && x86.lbr != LBR_HASWELL &&
+        x86.lbr != LBR_SKYLAKE) {
         if (lbr_bit_kills.active && (access->value & DEBUGCTL_LBR)) {
             model_refuse("defect %s ends the virtual machine", lbr_bit_kills.name);
             _Exit(EXIT_FAILURE);

@@ -12,6 +12,7 @@
 #define LVT_MODE_NMI 4
 
 #define RARE_INTERVAL 97
+#define SLOW_PMI_DELAY 200
 #define SELDOM_INTERVAL 100000
 #define REPEAT_DELAY 300
 #define FREEZING "intel-* amd-zen4"
@@ -27,6 +28,8 @@ MODEL_DEFECT(nmi_lost, "x86-lost-nmi", EVERY_X86, "A PMI in NMI mode is not deli
 MODEL_DEFECT(rarely_lost, "x86-rarely-lost-pmi", EVERY_X86, "Every 97th PMI is not delivered");
 MODEL_DEFECT(seldom_lost, "x86-seldom-lost-pmi", EVERY_X86,
              "One PMI in 100,000 is lost, as decided by the last four periods written");
+MODEL_DEFECT_WITH(slow, "x86-slow-pmi", EVERY_X86, "+max-skid=100",
+                  "Each PMI comes 200 instructions later than the profile's skid");
 MODEL_DEFECT(doubled, "x86-double-pmi", EVERY_X86,
              "Each PMI comes again 300 instructions later, masked or not");
 MODEL_DEFECT(rarely_doubled, "x86-rarely-double-pmi", EVERY_X86,
@@ -84,6 +87,7 @@ void pmi_request(struct cpu *cpu, const struct counter *cause)
 
     uint64_t skid = skid_draw(&model_config.skid[cpu->type_index], &pmi->skid_random);
 
+    skid += slow.active ? SLOW_PMI_DELAY : 0;
     /* Overflows within one skid share an interrupt, except where AMD sends a late second one. */
     if (pmi->due != NEVER && noise_sends_late_nmi(cpu))
         pmi->repeat_due = pmi->due + skid + 1;
