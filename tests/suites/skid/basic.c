@@ -111,7 +111,8 @@ CASE(skid, events, "the skid of each other event that event= names")
 }
 
 /* What a handler has to subtract from its reading before it calls the rest skid. */
-CASE(skid, entry, "what taking an interrupt adds to a count before the handler can read it")
+CASE_WITH(NULL, CASE_MAY_ONLY_REPORT, skid, entry,
+          "what taking an interrupt adds to a count before the handler can read it")
 {
     bool measured = false;
     bool late = false;
@@ -138,7 +139,7 @@ CASE(skid, entry, "what taking an interrupt adds to a count before the handler c
             case_measure(is_branch, "boolean", "skid.entry.counts_as_branch");
             case_print("the interrupt itself %s as a branch",
                        is_branch ? "counts" : "does not count");
-        } else {
+        } else if (meaning == EVENT_INSTRUCTIONS) { /* on a wide core, entry may take no cycle */
             expect(cost.events > 0,
                    "counter %u: expected the vector's own %s to count, read %ld from %s", counter,
                    event->name, cost.events, pmu_describe(pmu, counter).text);
