@@ -14,6 +14,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "pmutes
 REAL_MACHINES: dict[str, tuple[str, ...]] = {
     "stock-riscv64": ("--arch", "riscv64", "--pmu", "qemu", "--firmware", "none", "--qemu",
                       f"{CACHE}/qemu/bin/qemu-system-riscv64", "strict"),
+    "kvm-riscv64": ("--arch", "riscv64", "--host", "kvm", "strict"),
 }
 
 

@@ -1,5 +1,5 @@
 #include "arch/fault.h"
-#include "arch/x86_64/vmx.h"
+#include "arch/x86_64/virt/vmx.h"
 #include "pmu/intel/intel.h"
 
 static bool has_global_registers(const struct pmu *pmu)

@@ -1,5 +1,5 @@
 /* What CPUID promises. The model number plays no part: a hypervisor may offer any subset. */
-#include "arch/x86_64/vmx.h"
+#include "arch/x86_64/virt/vmx.h"
 #include "pmu/intel/intel.h"
 
 #define CPUID_7_EDX_HYBRID BIT(15)

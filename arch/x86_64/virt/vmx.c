@@ -1,5 +1,5 @@
 /* Intel's Virtual Machine Extensions, with no EPT: the guest walks the host's own page tables. */
-#include "arch/x86_64/vmx.h"
+#include "arch/x86_64/virt/vmx.h"
 
 #include "arch/interrupt.h"
 #include "arch/x86_64/virtualisation.h"
