@@ -227,7 +227,7 @@ want() {
             ;;
         test)
             want lint disk model-qemu {qemu,edk2,u-boot}-{x86_64,aarch64,riscv64}
-            want kvm-trixie-{x86_64,aarch64} tf-a
+            want kvm-trixie-{x86_64,aarch64,riscv64} tf-a
             want_test_tools
             ;;
         *) die "unknown component '$component'; see tools/setup.sh --help" ;;
