@@ -34,6 +34,7 @@ main() {
     [[ $dry_run == yes ]] || set_earlier_log_aside
     choose_backend
     prepare_backend
+    shorten_exploration
     check_baseline
     announce_backend
     add_image_option "backend=$(backend_label)"

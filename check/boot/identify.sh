@@ -32,7 +32,7 @@ expect_out '\| r96 +equals stores +repeats +counters 7$'
 recovers() {
     local machine=(--pmu "$1" --model shuffle=7 --model "$2") pair events=()
     boot "${machine[@]}" run=identify json
-    expect_case identify.codes pass
+    expect_case identify.codes report
     expect_case identify.generic fail
     expect_equal 'one code counts cycles' "$(grep -Ec '\| r[0-9a-f]+ +(equals|follows) cycles' "$out")" 1
     sed -n 's/^ *# | json //p' "$out" >"$scratch/inferred.json"

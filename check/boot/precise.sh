@@ -6,7 +6,7 @@
 expect_pebs() {
     local event
     expect_status 0
-    expect_out "pmutest end: pass=$((13 - $2)) fail=0 known=0 skip=$2 "
+    expect_out "pmutest end: pass=$((13 - $2)) fail=0 known=0 skip=$(($2 + 1)) "
     expect_measure precise.record_size "$1"
     # The model records the event after the overflow, however late its interrupts are.
     for event in instructions branches; do

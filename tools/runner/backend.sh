@@ -2,6 +2,7 @@
 # Where the PMU comes from: KVM, stock QEMU or the model.
 
 readonly DEFAULT_X86_PROFILE=intel-skylake DEFAULT_ARM_PROFILE=arm-brbe
+readonly STOCK_EXPLORE_STEPS=1500
 
 backend='' profile='' backend_reason='' program='' qemu_version=''
 
@@ -87,6 +88,12 @@ bring_what_defects_need() {
             esac
         done
     done
+}
+
+# Under -icount the clock counts instructions, so the explorer's limit on time does not bind.
+shorten_exploration() {
+    [[ $backend == qemu && $arch != x86_64 && ${image_options[*],,} != *run=*explore* ]] || return 0
+    image_options=("steps=$STOCK_EXPLORE_STEPS" "${image_options[@]}")
 }
 
 use_model() {
