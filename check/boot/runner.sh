@@ -22,7 +22,7 @@ fi
 
 # LAVA and pmutool read the same verdicts from that log.
 "$pmutool" report --json "$log" | jq -r '.boots[].cases[] | [.name,
-    {pass: "pass", xpass: "pass", skip: "skip", known: "skip"}[.verdict] // "fail"] | @tsv' \
+    {pass: "pass", report: "pass", xpass: "pass", skip: "skip", known: "skip"}[.verdict] // "fail"] | @tsv' \
     >"$scratch/verdicts"
 run check/driver/lava.py docs/examples/lava.yaml "$log"
 expect_status 0

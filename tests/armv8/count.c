@@ -4,7 +4,8 @@
 #include "tests/support/vendor_events.h"
 
 #define ITERATIONS 300
-#define TRAP_ITERATIONS 32
+/* Under nested virtualisation a trap is so slow that more of them always meet a host interrupt. */
+#define TRAP_ITERATIONS 4
 
 /* BL, BLR and their returns; BR, B; CBZ not taken, TBZ and B.NE taken; a store and two loads. */
 void loop_of_branches(uint64_t iterations);

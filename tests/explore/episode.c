@@ -2,6 +2,8 @@
 
 #include "tests/framework/case.h"
 
+#define RUNS_PER_PROGRESS 200
+
 bool episode_predict(struct explorer *explorer, struct episode *episode)
 {
     reference_reset(&explorer->reference, &explorer->subject);
@@ -30,6 +32,10 @@ uint32_t episode_run(struct explorer *explorer, const struct episode *episode)
     uint32_t at = 0;
 
     case_progress("explore.steps", explorer->steps, explorer->steps_wanted);
+    /* An emulator's clock can run so slowly that progress by time alone would look like a hang. */
+    if (++explorer->runs % RUNS_PER_PROGRESS == 0)
+        publish(RESULT_PROGRESS, .name = "explore.steps", .value = (int64_t)explorer->steps,
+                .total = explorer->steps_wanted);
     explorer->session.unsettled = true;
     while (at < episode->length &&
            session_execute(&explorer->session, &episode->statements[at], &explorer->outcome))

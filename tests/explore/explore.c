@@ -5,7 +5,6 @@
 
 #define DEFAULT_STEPS 16000
 #define DEFAULT_SECONDS 10
-#define STEPS_PER_PROGRESS 4000
 
 /* A mismatch has to come in every one of these runs, before and after it is shrunk. */
 #define REPLAYS 3
@@ -190,7 +189,6 @@ static void investigate(struct explorer *explorer, struct episode *episode)
 
 static void explore_once(struct explorer *explorer, uint64_t most_steps)
 {
-    uint64_t before = explorer->steps;
     uint32_t reached;
 
     generate_episode(&exploration.generator, explorer, &current, most_steps);
@@ -203,10 +201,6 @@ static void explore_once(struct explorer *explorer, uint64_t most_steps)
         }
     }
     explorer->steps += MAX(exploration.generator.steps_at[MIN(reached, current.length - 1)], 1);
-    /* An emulator's clock can run so slowly that progress by time alone would look like a hang. */
-    if (explorer->steps / STEPS_PER_PROGRESS != before / STEPS_PER_PROGRESS)
-        publish(RESULT_PROGRESS, .name = "explore.steps", .value = (int64_t)explorer->steps,
-                .total = explorer->steps_wanted);
     if (reached < current.length) {
         current.length = reached + 1;
         investigate(explorer, &current);
