@@ -41,7 +41,7 @@ read_page first 'Q, or'
 expect_out 'pmutest [0-9.]+: FAIL \(status 1\)'
 expect_equal "the answers come first" "$(grep -Eo '^ *(Answers|Failures|Skid)' "$out" | xargs)" \
     "Answers Failures Skid"
-expect_out 'depth: 32 records'
+expect_out 'instructions: arm the counter 9 events early'
 expect_out 'skid.instructions.irq +7 +7 +7 +7'
 expect_out '^ +overflow\.[a-z_]+: .*expected'
 expect_out 'also in overflow\.'
@@ -49,7 +49,7 @@ expect_equal "no rule is listed twice" "$(grep -Eo '^ {2,3}[a-z_]+: ' "$out" | s
 pages=$(grep -oP 'Page 1 of \K[0-9]+' "$out")
 
 read_page second "Page 2 of" spc
-expect_out 'Branch records'
+expect_out 'depth: 32 records'
 read_page last "Page $pages of" "b"$'\n'"sendkey up"
 expect_out '# pmutest end: .*status=1'
 stop

@@ -5,7 +5,6 @@
  * more sample exceeds the longest of n is at most 1 in n + 1. Here n counts only the samples from
  * conditions that are about as bad as the worst.
  */
-#include "lib/log_format.h"
 #include "tests/support/guests.h"
 #include "tests/support/skid_series.h"
 #include "tests/support/user_events.h"
@@ -121,9 +120,8 @@ static void advise(struct advice *advice)
     case_measure((int64_t)like_worst, "samples", "%s.advised_margin.samples", name);
     case_measure((int64_t)(1000000 / (like_worst + 1)), "per_million", "%s.advised_margin.risk",
                  name);
-    case_note(LOG_ANSWER "%s skids furthest in the %s workload, in %s%s, by %s",
-              advice->sampler.event->name, worst->workload->name,
-              worst->in_guest ? "a guest's " : "", level_name(worst->level),
+    case_note("%s skids furthest in the %s workload, in %s%s, by %s", advice->sampler.event->name,
+              worst->workload->name, worst->in_guest ? "a guest's " : "", level_name(worst->level),
               worst->in_guest             ? "VM exit"
               : worst->route == ROUTE_NMI ? "NMI"
                                           : "interrupt");
