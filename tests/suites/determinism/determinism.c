@@ -76,8 +76,9 @@ static void conclude(const struct trial *trial)
         case_note(LOG_ANSWER "record and replay cannot trust %s, which is disturbed by: %s", name,
                   culprits);
     else if (exceptions_count)
-        case_note(LOG_ANSWER "%s is exact, but an interrupt counts as a branch, so record and "
-                             "replay needs conditional branches",
+        case_note(LOG_ANSWER
+                  "the count of %s is exact, but an interrupt counts as a branch, so record and "
+                  "replay needs conditional branches",
                   name);
     else
         case_note(LOG_ANSWER "record and replay can trust %s%s", name,
