@@ -64,6 +64,12 @@ CASE(novel, ruleless, "names no rule")
     expect(pmu->present, "expected a counter");
 }
 
+CASE(novel, endless, "never ends")
+{
+    for (;;)
+        case_keep_alive();
+}
+
 CASE(novel, foreign, "breaks a rule of another PMU's")
 {
     expect_rule(arm_alone, !pmu->present, "expected no counter");
@@ -73,13 +79,14 @@ in_tree() {
     run env -u PMUTEST_BUILD "$tree/run-qemu.sh" --no-install "${machine[@]}" "$@"
 }
 
-in_tree skip='*.empty,*.ruleless,skid,stop,explore,branch,precise,multiplex,overflow'
+in_tree skip='*.endless,*.empty,*.ruleless,skid,stop,explore,branch,precise,multiplex,overflow'
 expect_status 1
 expect_case novel.failing fail
 expect_case novel.foreign report
 expect_case example.branches pass
-in_tree run=novel.empty,novel.ruleless
+in_tree run=novel.empty,novel.ruleless,novel.endless case-timeout=1
 expect_status 3
+expect_out 'novel.endless # ERROR .*case-timeout='
 expect_out 'novel.empty # ERROR it checked nothing'
 expect_out 'novel.ruleless # ERROR it makes a check before it names a rule'
 run "$tree/build/host/pmutool" explain novel.foreign
