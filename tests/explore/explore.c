@@ -131,6 +131,8 @@ static void report(struct explorer *explorer, const struct episode *episode, enu
                    "%s, at the end of this script of %u step%s, found by step %lu",
                    session_describe(&explorer->session, last, &explorer->outcome).text,
                    episode->length, episode->length == 1 ? "" : "s", explorer->steps);
+    if (cpu_current()->index)
+        case_print("cpu %u", cpu_current()->index);
     case_print("settle %lu", explorer->subject.settle);
     for (const struct statement *statement = episode->statements; statement <= last; statement++)
         case_print("%s", statement_text(statement, family).text);

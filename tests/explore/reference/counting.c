@@ -254,8 +254,11 @@ void reference_configure(struct reference *reference, uint32_t index, struct con
     counter->controls = controls;
     reference_undate(reference, BIT(index));
     reference->enabled = (reference->enabled & ~BIT(index)) | (controls.enabled ? BIT(index) : 0);
-    if (meanwhile)
+    if (meanwhile) {
         add(reference, index, 0, meanwhile);
+        /* An overflow among those events came under neither setting. */
+        reference_undate(reference, BIT(index));
+    }
 }
 
 void reference_write(struct reference *reference, uint32_t index, uint64_t value)
