@@ -111,7 +111,7 @@ struct platform {
     enum psci_conduit psci;
     struct power_off_write power_off;
     uint64_t timebase_hz;
-    bool sscofpmf, smcntrpmf; /* on every hart */
+    bool sscofpmf, smcntrpmf, ssctr; /* on every hart */
 
     /* Enabled CPUs. cpu_count may exceed the capacity: then parse again with more room. */
     struct platform_cpu *cpus;

@@ -3,6 +3,9 @@
 #include "arch/fault.h"
 #include "lib/string.h"
 
+/* Canonical with 48-bit addresses and wider ones. */
+#define HIGH_HALF UINT64_C(0xffff800000000000)
+
 extern const struct recorder_driver *const recorder_drivers_start[], *const recorder_drivers_end[];
 
 static const struct recorder_driver *find_driver(struct recorder *recorder)
@@ -25,6 +28,7 @@ bool recorder_open(struct recorder *recorder, struct pmu *pmu)
 
     memset(recorder, 0, sizeof(*recorder));
     recorder->pmu = pmu;
+    recorder->high_half = HIGH_HALF;
     recorder->driver = find_driver(recorder);
     if (recorder->driver) {
         recorder->driver->save(recorder);

@@ -11,7 +11,7 @@
 #include "arch/toggle.h"
 #include "pmu/pmu.h"
 
-#define RECORDER_MAX_DEPTH 64
+#define RECORDER_MAX_DEPTH 256
 
 enum branch_type {
     BRANCH_CONDITIONAL,
@@ -72,9 +72,11 @@ enum recorder_feature {
 
 /* What becomes of a branch between a recorded level and an excluded one. */
 enum boundary_rule {
-    BOUNDARY_BY_TARGET,     /* whole if its target's level is recorded, otherwise absent */
-    BOUNDARY_BLANKS_SOURCE, /* the same, but an excluded source is blank */
-    BOUNDARY_BLANKS_EITHER, /* always present, with the excluded end blank */
+    BOUNDARY_BY_TARGET,       /* whole if its target's level is recorded, otherwise absent */
+    BOUNDARY_BLANKS_SOURCE,   /* the same, but an excluded source is blank */
+    BOUNDARY_BLANKS_EITHER,   /* always present, with the excluded end blank */
+    BOUNDARY_BY_HIGHER_LEVEL, /* present if its more privileged end is recorded; the other is blank
+                               */
 };
 
 struct recorder {
@@ -89,9 +91,10 @@ struct recorder {
     uint32_t depths; /* bit n: recorder_resize() takes 8 * (n + 1) */
     uint32_t features;
     enum boundary_rule boundary;
-    uint32_t format; /* the driver's own */
+    uint64_t high_half; /* the sign bits of a kernel address that a record can hold */
+    uint32_t format;    /* the driver's own */
 
-    /* The one register write that starts or stops it: an MSR, or BRBFCR_EL1. */
+    /* The one register write that starts or stops it: an MSR, BRBFCR_EL1 or sctrctl. */
     struct toggle toggle;
 
     /* What firmware left, as first seen on this CPU. */

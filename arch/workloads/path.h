@@ -45,7 +45,6 @@ struct path {
     } branches[]; /* those taken while it records, in order */
 };
 
-/* NULL on an instruction set that has no branch recorder. */
 const struct path *path_get(enum path_name name);
 
 /* With interrupts masked. */

@@ -5,6 +5,11 @@
  */
 #include "arch/workloads/path.h"
 
+/* Of seven branches each. An instruction set with deeper recorders than 64 defines more. */
+#ifndef PATH_LONG_ROUNDS
+#define PATH_LONG_ROUNDS 11
+#endif
+
 #define PATH_DATA .section .data.rel.ro.paths, "aw"
 
 .macro PATH name, level = PATH_OWN_LEVEL
@@ -161,7 +166,7 @@ END_PATH not_taken
 
 PATH long
     START
-    .rept 11
+    .rept PATH_LONG_ROUNDS
     EVERY_NEAR_TYPE
     .endr
     STOP

@@ -197,6 +197,8 @@ static void parse_rhct(struct platform *platform, struct acpi_bytes rhct)
 
             platform->sscofpmf = (first || platform->sscofpmf) && isa_has(isa, "sscofpmf");
             platform->smcntrpmf = (first || platform->smcntrpmf) && isa_has(isa, "smcntrpmf");
+            platform->ssctr =
+                (first || platform->ssctr) && (isa_has(isa, "ssctr") || isa_has(isa, "smctr"));
             first = false;
         }
         at += node.size;

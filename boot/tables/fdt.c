@@ -46,7 +46,7 @@ static void parse_cpus(struct platform *platform, const struct fdt *fdt)
         platform->timebase_hz = fdt_number(fdt, first, "timebase-frequency");
     if (first == FDT_NONE)
         platform_add_problem(platform, "/cpus", "lists no usable CPU");
-    platform->sscofpmf = platform->smcntrpmf = first != FDT_NONE;
+    platform->sscofpmf = platform->smcntrpmf = platform->ssctr = first != FDT_NONE;
 
     for (fdt_node node = first; node != FDT_NONE; node = fdt_next_cpu(fdt, node)) {
         struct fdt_property reg = fdt_property(fdt, node, "reg");
@@ -58,6 +58,7 @@ static void parse_cpus(struct platform *platform, const struct fdt *fdt)
             cpu.release_address = fdt_number(fdt, node, "cpu-release-addr");
         platform->sscofpmf &= has_extension(fdt, node, "sscofpmf");
         platform->smcntrpmf &= has_extension(fdt, node, "smcntrpmf");
+        platform->ssctr &= has_extension(fdt, node, "ssctr") || has_extension(fdt, node, "smctr");
         platform_add_cpu(platform, &cpu);
     }
 }

@@ -59,6 +59,20 @@ expect_case filter.cycle pass
 expect_case migrate.instructions pass
 expect "firmware saves the log" contains "$scratch/log" 'the log is saved to log.txt'
 
+# Control transfer records: absent, closed by firmware, and whole.
+directly=(--arch riscv64 --pmu qemu --qemu "$new_qemu" --firmware none run=branch)
+boot "${directly[@]}" -- -cpu rv64,sscofpmf=on
+expect_status 4
+expect_out 'branch.order # SKIP .*do not list Ssctr'
+boot "${directly[@]}" -- -cpu rv64,sscofpmf=on,ssctr=on,smstateen=on
+expect_status 4
+expect_out 'branch.order # SKIP .*CSR 0x14e .*mstateen0'
+boot "${directly[@]}"
+expect_status 0
+expect_measure branch.depth 256
+expect_case branch.cycles known
+expect_out 'pmutest end: pass=18 fail=0 known=1 skip=1 '
+
 # Sv39 only, and neither Sscofpmf nor mcountinhibit.
 boot "${quickly[@]}" -- -cpu sifive-u54
 expect_status 0

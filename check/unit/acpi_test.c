@@ -248,16 +248,18 @@ static void sscofpmf_must_be_on_every_hart(void **state)
     rintc[8] = 5;
     put(rhct + 40, 10000000, 8);
     rhct[52] = 56;
-    add_isa(rhct, "rv64imac_zicsr_Sscofpmf_sstc");
-    add_isa(rhct, "rv64imacsscofpmf1p0");
+    add_isa(rhct, "rv64imac_zicsr_Sscofpmf_ssctr_sstc");
+    add_isa(rhct, "rv64imacsscofpmf1p0_smctr");
     parse();
     assert_int_equal(cpus[0].hardware_id, 5);
     assert_int_equal(platform.timebase_hz, 10000000);
     assert_true(platform.sscofpmf);
+    assert_true(platform.ssctr);
 
     add_isa(rhct, "rv64imac_xsscofpmf_sscofpmfx");
     parse();
     assert_false(platform.sscofpmf);
+    assert_false(platform.ssctr);
 }
 
 static void damage_is_named_and_the_rest_is_used(void **state)

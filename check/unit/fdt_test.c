@@ -266,9 +266,9 @@ static void a_disabled_hart_is_left_out(void **state)
         if (hart == 0)
             TEXT("status", "disabled");
         else if (hart == 1)
-            TEXT("riscv,isa", "rv64imafdc_sscofpmf");
+            TEXT("riscv,isa", "rv64imafdc_smctr_sscofpmf");
         else
-            TEXT("riscv,isa-extensions", "i\0m\0sscofpmf");
+            TEXT("riscv,isa-extensions", "i\0m\0sscofpmf\0ssctr");
         end();
     }
     end();
@@ -280,6 +280,7 @@ static void a_disabled_hart_is_left_out(void **state)
     assert_int_equal(cpus[0].hardware_id, 1);
     assert_int_equal(platform.timebase_hz, 4000000);
     assert_true(platform.sscofpmf);
+    assert_true(platform.ssctr);
     assert_string_equal(platform.problems[0],
                         "device tree: /no?where is the stdout-path, but there is no such node");
 }

@@ -40,6 +40,7 @@
 #define TYPE_FIRST_EXCEPTION 0x20
 
 #define RECORDS_PER_BANK 32
+#define RECORDS_AT_MOST 64
 /* Beyond the 20 bits of the cycle counter; all ones says that it overflowed. */
 #define CC_EXPONENT_AT_MOST 32
 
@@ -70,7 +71,7 @@ static bool brbe_probe(struct recorder *recorder)
     if (cpu_current()->access_faults)
         return false;
     recorder->depth = field(id, 7, 0);
-    recorder->broken = recorder->depth < 8 || recorder->depth > RECORDER_MAX_DEPTH ||
+    recorder->broken = recorder->depth < 8 || recorder->depth > RECORDS_AT_MOST ||
                        count_bits(recorder->depth) != 1;
     if (recorder->broken || field(id, 11, 8)) {
         recorder->withheld = !recorder->broken;

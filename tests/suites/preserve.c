@@ -39,7 +39,7 @@ RULE(host_keeps_counting, "After the host has acted, the counters count and inte
 RULE(host_keeps_records, "Whatever the host does, the branch records and their filter stay.",
      "The records are not in the saved state, or the host's own perf took the recorder.",
      INTEL_SDM("17.4.8"), LINUX(AMD, "arch/x86/events/amd/lbr.c, amd_pmu_lbr_read()"),
-     ARM_PSEUDOCODE("BRBEBranch"));
+     ARM_PSEUDOCODE("BRBEBranch"), RISCV_ISA("Smctr, Behavior"));
 
 #define DEFAULT_PAUSE_SECONDS 30
 #define SHORT_PERIOD 100

@@ -48,6 +48,15 @@ static uint32_t level_bit_of(uint16_t path_level)
     return level_bit(path_level == PATH_OWN_LEVEL ? cpu_level() : (enum level)path_level);
 }
 
+/* `source` and `target` say whether the level of that end is recorded. */
+static bool levels_pass(enum boundary_rule rule, const struct path_branch *branch, bool source,
+                        bool target)
+{
+    if (rule == BOUNDARY_BY_HIGHER_LEVEL && branch->type == BRANCH_EXCEPTION_RETURN)
+        return source;
+    return target || (source && rule == BOUNDARY_BLANKS_EITHER);
+}
+
 void predict_run(const struct recorder *recorder, const struct path_run *run,
                  struct branch_stack *expected)
 {
@@ -63,8 +72,7 @@ void predict_run(const struct recorder *recorder, const struct path_run *run,
         bool target = levels & level_bit_of(at->target_level);
         struct branch_record *record;
 
-        if (!(types & BRANCH_BIT(at->type)) ||
-            !(target || (source && rule == BOUNDARY_BLANKS_EITHER)))
+        if (!(types & BRANCH_BIT(at->type)) || !levels_pass(rule, at, source, target))
             continue;
         if (run->filter.call_stack && at->type == BRANCH_RETURN) {
             expected->count--;

@@ -57,6 +57,9 @@ add_machine_and_cpu() {
     if [[ $arch == riscv64 ]] && in_range "$qemu_version" 8.0-; then
         machine+=,acpi=off
     fi
+    if [[ $arch == riscv64 ]] && in_range "$qemu_version" 10.0-; then
+        cpu+=,ssctr=on
+    fi
     if [[ $backend == kvm ]]; then
         machine=${machine/gic-version=3/gic-version=host} cpu=host
         [[ $arch == riscv64 ]] || cpu+=,pmu=on

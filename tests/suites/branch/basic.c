@@ -3,9 +3,6 @@
 
 SUITE(branch, 100, .needs_firmware = true);
 
-/* Canonical with 48-bit addresses and wider ones. */
-#define HIGH_HALF UINT64_C(0xffff800000000000)
-
 #define EVERYTHING only_branches(ALL_BRANCHES)
 
 CASE_WITH(NULL, CASE_NEEDS_NO_COUNTS, branch, probe,
@@ -131,8 +128,8 @@ CASE(branch, load, "records that software writes read back, and recording goes o
     if (!expect_runs(recorder, &fill, 1, &written, "ahead of loading"))
         return;
     for (uint32_t at = 0; at < written.count; at += 2) {
-        written.records[at].source |= HIGH_HALF;
-        written.records[at].target |= HIGH_HALF;
+        written.records[at].source |= recorder->high_half;
+        written.records[at].target |= recorder->high_half;
     }
     if (!expect_loaded(recorder, &written, &read, "loaded records") ||
         !expect_loaded(recorder, &read, &written, "records that were read and loaded again"))
@@ -150,7 +147,8 @@ CASE(branch, load, "records that software writes read back, and recording goes o
     expect_stack(recorder, &expected, &read, "five branches after loaded records");
 }
 
-/* Only BRBE promises a mark. Elsewhere the addresses are the sole sign that records are missing. */
+/* BRBE and CTR promise a mark. Elsewhere the addresses are the sole sign that records are missing.
+ */
 CASE(branch, pause, "nothing is recorded during a pause, and the gap is marked where promised")
 {
     struct recorder *recorder = need_recorder(pmu, 0);

@@ -66,6 +66,8 @@ CASE(branch, boundary, "a branch into or out of an excluded level follows the re
         [BOUNDARY_BY_TARGET] = "its target decides, and an excluded source address is kept",
         [BOUNDARY_BLANKS_SOURCE] = "its target decides, and an excluded source address is blanked",
         [BOUNDARY_BLANKS_EITHER] = "it is recorded with the excluded end blanked",
+        [BOUNDARY_BY_HIGHER_LEVEL] =
+            "its more privileged end decides, and an excluded end is blanked",
     };
     struct recorder *recorder = need_recorder(pmu, RECORDER_LEVEL_FILTER);
 
