@@ -18,7 +18,7 @@ struct watcher {
     uint32_t levels;
     uint64_t least[PMU_MAX_COUNTERS]; /* that each counter moved, over the attempts */
     bool clean;
-    uint32_t interrupts;
+    uint32_t interrupts, stale_before;
 };
 
 struct trial {
@@ -182,7 +182,7 @@ static void start_listening(struct pmu *pmu, void *context)
     struct watcher *watcher = own_watcher(context);
 
     pmu_reset(pmu);
-    *watcher = (struct watcher){.pmu = pmu};
+    *watcher = (struct watcher){.pmu = pmu, .stale_before = cpu_current()->stale_interrupts};
     if (!overflow_interrupt.unavailable(ROUTE_IRQ))
         interrupt_connect(&overflow_interrupt, ROUTE_IRQ, note_interrupt, watcher, READER_NONE,
                           INTERRUPTS_ALLOWED);
@@ -211,13 +211,12 @@ static void overflow_here(struct pmu *pmu, void *context)
 static void stop_listening(struct pmu *pmu, void *context)
 {
     struct watcher *watcher = own_watcher(context);
-    uint32_t stale = cpu_current()->stale_interrupts;
 
     interrupts_unmask();
     workload_plain.run(OWN_ITERATIONS);
     interrupts_mask();
-    /* This CPU's own line has had the whole of the other's work to fall. */
-    watcher->interrupts += cpu_current()->stale_interrupts - stale;
+    /* One with no flag passes for a line that is still falling, but this CPU's never rose. */
+    watcher->interrupts += cpu_current()->stale_interrupts - watcher->stale_before;
     expect(!watcher->interrupts,
            "expected no interrupt while only another CPU's counter overflowed, but %u came; %s",
            watcher->interrupts, overflow_interrupt.describe(ROUTE_IRQ).text);
