@@ -42,8 +42,9 @@ static uint32_t loops_for(const struct expectation *expectation, struct loop loo
     uint32_t count = 0;
 
     for (const struct mix *mix = mixes; mix < mixes + MIXES; mix++)
-        loops[count++] = (struct loop){
-            mix->name, mix->run, .range = expected_range(expectation, &mix->composition, ITERATIONS)};
+        loops[count++] =
+            (struct loop){mix->name, mix->run,
+                          .range = expected_range(expectation, &mix->composition, ITERATIONS)};
     for (const struct special_loop *loop = special_loops; loop->id && expectation->loop; loop++) {
         if (!strcmp(loop->id, expectation->loop) && !loop->prepare)
             loops[count++] = (struct loop){loop->id, loop->run, .range = {ITERATIONS, ITERATIONS}};

@@ -13,8 +13,8 @@
 extern struct qemu_plugin_u64 block_stop_index;
 
 /*
- * Not 0 while a hypervisor's blocks go unseen, because nothing counts there and nothing is due. That
- * can change only at an exception, its return or a register access, and each of those ends it.
+ * Not 0 while a hypervisor's blocks go unseen, because nothing counts there and nothing is due.
+ * That can change only at an exception, its return or a register access, and each of those ends it.
  */
 extern struct qemu_plugin_u64 block_host_unseen;
 void block_on_host_entry(unsigned vcpu, void *block);
