@@ -55,3 +55,7 @@ expect_measure skid.instructions.irq.max 9
 quick --pmu intel-haswell run=stop.instructions period=20000000000
 expect_status 4
 expect_out 'SKIP one trial of 20000000000 instructions would be silent for about'
+
+# With cycles alone there is no count to compare, which is no error.
+boot --firmware none --defect arm-pmceid-zero run=overflow.counts_on
+expect_case overflow.counts_on skip

@@ -49,6 +49,7 @@ CASE(overflow, counts_on, "a counter loses no event as it wraps")
 {
     uint64_t counters = program_overflowing(pmu);
     struct work work = work_at(cpu_level(), workload_plain.run, ITERATIONS);
+    bool has_exact_event = false;
 
     case_rule(counts_past_overflow);
     for_each_bit(counter, counters) {
@@ -60,12 +61,15 @@ CASE(overflow, counts_on, "a counter loses no event as it wraps")
             wrap(pmu, BIT(counter));
             continue;
         }
+        has_exact_event = true;
         pmu_preset(pmu, counter, PERIOD);
         count_window(pmu, BIT(counter), &work, &counts);
         expect((uint64_t)counts.of[counter] - least < FAR_PERIOD,
                "counter %u: expected at least %lu %s across its overflow, read %ld from %s",
                counter, least, event->name, counts.of[counter], pmu_describe(pmu, counter).text);
     }
+    if (!has_exact_event)
+        case_skip("no counter that overflows has an event whose count is known");
 }
 
 CASE(overflow, acknowledge, "flags stay set until each is cleared, one at a time")
