@@ -4,7 +4,7 @@ MODEL_ENTRY_POINTS := model/plugin.c model/info.c
 MODEL_SOURCES := $(filter-out $(MODEL_ENTRY_POINTS),$(call sources_in,model))
 MODEL_OBJECTS := $(MODEL_SOURCES:%.c=$(BUILD)/host/%.o)
 MODEL_CFLAGS := $(HOST_CFLAGS) -fPIC -fvisibility=hidden -flto=2
-MODEL_LIBS := -lZydis
+MODEL_LIBS := -lZydis -lfdt
 
 MODEL_COMPILING = $(HOST_COMPILER) $(MODEL_CFLAGS)
 MODEL_LINKING = $(MODEL_SOURCES) $(HOST_LDFLAGS) $(MODEL_LIBS)
@@ -31,5 +31,5 @@ COMPILE_COMMANDS += $(call compile_commands,$(CC) $(MODEL_CFLAGS),$(call sources
 model: $(BUILD)/host/pmumodel.so $(BUILD)/host/pmumodel-info ## Build the QEMU plugin alone
 
 .PHONY: crosscheck
-crosscheck: model ## Check the model against Debian's Linux
+crosscheck: model $(BUILD)/host/pmutool ## Check the model against Debian's Linux
 	check/crosscheck/run.sh

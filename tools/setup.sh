@@ -106,7 +106,12 @@ want_image() {
 want_linux() {
     want "image-$1"
     want_program cpio cpio
-    want_cached "linux/$1"
+    want_cached "linux-kernel/$1"
+    if [[ $1 == aarch64 ]]; then
+        want_program xz xz-utils
+        want_program perf linux-perf
+        want_program python3 python3
+    fi
     want_static_programs "$1"
 }
 
@@ -184,6 +189,7 @@ want() {
         model)
             want_compiler
             want_header Zydis/Zydis.h libzydis-dev
+            want_header libfdt.h libfdt-dev
             ;;
         image-x86_64 | image-aarch64 | image-riscv64) want_image "${component#image-}" ;;
         disk) want_program mformat mtools ;;

@@ -45,6 +45,6 @@ expect_out '^cpu=.*model=151'
 expect_out '^smp=2$'
 
 run "$info" defects
-expect_out $'^kvm-lvtpc-masked-amd\tamd-zen[24],amd-zen[24]\t'
+expect_out $'^kvm-lvtpc-masked-amd\tamd-zen[245](,amd-zen[245]){2}\t'
 expect_equal "no two defects share a name" "$(cut -f 1 "$out" | sort | uniq -d)" ""
 expect_no_out $'^[^\t]*\t\t'

@@ -23,9 +23,10 @@ static const struct arm_features brbe_features = {
     .type_count = 1,
     .types = {{0, PMU_V3P7, 6, EVENTS_GENERIC}},
     .brbe_records = 64,
+    .spe = true,
 };
 MODEL_PROFILE(brbe_profile, .name = "arm-brbe",
-              .description = "Armv9 core at EL2: PMUv3p7 with 6 counters, 64 BRBE records",
+              .description = "Armv9 core at EL2: PMUv3p7 with 6 counters, 64 BRBE records, SPE",
               .arch = &arm_arch, .qemu_cpu = QEMU_CPU_ARMV9, .qemu_machine = "virtualization=on",
               .default_cpus = 1, .default_skid = {"6"}, .features = &brbe_features);
 
@@ -68,8 +69,9 @@ static bool parse_version(const char *value)
         arm_features.types[type].version = index == 0 ? PMU_V3 : PMU_V3P1 + index - 1;
     return true;
 }
-MODEL_OPTION(parse_version, "version", "aarch64", "v3, v3p1, v3p4, v3p5, v3p7, v3p8 or v3p9",
-             "The version of PMUv3; v3p9 includes the instruction counter");
+MODEL_OPTION(
+    parse_version, "version", "aarch64", "v3, v3p1, v3p4, v3p5, v3p7, v3p8 or v3p9",
+    "The version of PMUv3; v3p8 has thresholds, and v3p9 edges and the instruction counter");
 
 static bool parse_counters(const char *value)
 {
@@ -95,6 +97,12 @@ static bool parse_brbe(const char *value)
 }
 MODEL_OPTION(parse_brbe, "brbe", "aarch64", "none, 8, 16, 32 or 64", "The number of BRBE records");
 
+static bool parse_spe(const char *value)
+{
+    return needs_pmuv3("spe") && model_parse_switch(value, &arm_features.spe);
+}
+MODEL_OPTION(parse_spe, "spe", "aarch64", "on or off", "The Statistical Profiling Extension");
+
 static bool parse_el3(const char *value)
 {
     static const char *const names[] = {"off", "on", "locked", NULL};
@@ -106,7 +114,7 @@ static bool parse_el3(const char *value)
     return true;
 }
 MODEL_OPTION(parse_el3, "el3", "aarch64", "off, on or locked",
-             "Advertise EL3; when locked, BRBE and PMUv3p9 accesses never return");
+             "Advertise EL3; when locked, BRBE, SPE and PMUv3p9 accesses never return");
 
 static bool parse_midr(const char *value)
 {
@@ -136,6 +144,8 @@ static void load_profile(const struct model_profile *profile)
 
 static bool validate(void)
 {
+    /* No hypervisor offers it to a guest. */
+    arm_features.spe = arm_features.spe && !model_config.hypervisor;
     firmware_adjust_features();
     pmuv3_adjust_features();
     return true;

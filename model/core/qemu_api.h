@@ -151,6 +151,9 @@ FROM_QEMU void qemu_plugin_register_vcpu_mem_cb(struct qemu_plugin_insn *insn,
                                                 qemu_plugin_vcpu_mem_cb_t cb,
                                                 enum qemu_plugin_cb_flags flags,
                                                 enum qemu_plugin_mem_rw rw, void *userdata);
+FROM_QEMU struct qemu_plugin_hwaddr *qemu_plugin_get_hwaddr(qemu_plugin_meminfo_t info,
+                                                            uint64_t address);
+FROM_QEMU uint64_t qemu_plugin_hwaddr_phys_addr(const struct qemu_plugin_hwaddr *hwaddr);
 FROM_QEMU bool qemu_plugin_mem_is_store(qemu_plugin_meminfo_t info);
 FROM_QEMU struct qemu_plugin_mem_value qemu_plugin_mem_get_value(qemu_plugin_meminfo_t info);
 FROM_QEMU bool qemu_plugin_translate_vaddr(uint64_t address, uint64_t *physical);

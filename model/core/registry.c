@@ -36,7 +36,8 @@ bool model_defect_applies(const struct model_defect *defect, const struct model_
         char glob[64];
 
         snprintf(glob, sizeof(glob), "%.*s", (int)length, next);
-        if (fnmatch(glob, profile->takes_defects_of ?: profile->name, 0) == 0)
+        if (fnmatch(glob, profile->name, 0) == 0 ||
+            fnmatch(glob, profile->takes_defects_of ?: "", 0) == 0)
             return true;
         next += length;
     }

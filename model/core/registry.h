@@ -25,7 +25,7 @@ struct model_profile {
     const char *name;
     const char *description;
     const struct model_arch *arch;
-    const char *takes_defects_of; /* a profile whose name stands in for this one's; or NULL */
+    const char *takes_defects_of; /* a profile whose defects apply here too; or NULL */
     const char *qemu_cpu;         /* the argument of -cpu */
     const char *qemu_machine;     /* extra -machine properties, or NULL */
     unsigned default_cpus;

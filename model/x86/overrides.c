@@ -1,6 +1,8 @@
 /* Overrides, which make PMUs that no product has. */
 #include "model/x86/cpu/features.h"
 
+#include <string.h>
+
 #include "model/x86/qemu/execute.h"
 
 #define INTEL_LEGACY_MSR_COUNTERS 8
@@ -37,6 +39,7 @@ static bool parse_fixed(const char *value)
     if (!require_intel("fixed") || !model_parse_unsigned(value, 0, MAX_FIXED_COUNTERS, &count))
         return false;
     x86.types[0].fixed_counters = x86.types[1].fixed_counters = count;
+    x86.types[0].missing_fixed = x86.types[1].missing_fixed = 0;
     fixed_given = count != 0;
     return true;
 }
@@ -102,7 +105,7 @@ MODEL_OPTION(parse_lbr_format, "lbr-format", "x86_64", "1 to 7",
 
 static bool parse_pebs(const char *value)
 {
-    static const char *const names[] = {"none", "1", "2", "3", "4", NULL};
+    static const char *const names[] = {"none", "1", "2", "3", "4", "5", "6", NULL};
     unsigned format;
 
     if (!model_parse_choice(value, names, &format))
@@ -110,7 +113,17 @@ static bool parse_pebs(const char *value)
     x86.pebs = format;
     return format == PEBS_NONE || require_intel("pebs");
 }
-MODEL_OPTION(parse_pebs, "pebs", "x86_64", "none, or 1 to 4", "PEBS record format; 4 is adaptive");
+MODEL_OPTION(parse_pebs, "pebs", "x86_64", "none, or 1 to 6",
+             "PEBS record format; from 4 it is adaptive, and 6 has counter snapshots");
+
+static bool parse_ibs(const char *value)
+{
+    if (strcmp(value, "none") != 0)
+        return false;
+    x86.ibs = 0;
+    return true;
+}
+MODEL_OPTION(parse_ibs, "ibs", "x86_64", "none", "Takes IBS away");
 
 static bool parse_migratable(const char *value)
 {
@@ -140,6 +153,15 @@ static bool validate_intel(void)
 {
     if (x86.version < 6 && counters_given > INTEL_LEGACY_MSR_COUNTERS)
         return model_refuse("more than 8 counters need version=6");
+    if (x86.version < 6 || !x86.leaf_23) {
+        x86.auto_reload = false;
+        x86.pebs = x86.pebs == PEBS_ARCHITECTURAL ? PEBS_SNAPSHOTS : x86.pebs;
+    }
+    for (struct core_type *type = x86.types; type < x86.types + MODEL_MAX_CORE_TYPES; type++) {
+        if (x86.version < 6 && type->general_counters > INTEL_LEGACY_MSR_COUNTERS)
+            type->general_counters = INTEL_LEGACY_MSR_COUNTERS;
+        type->perf_metrics = type->perf_metrics && x86.version >= 5 && type->fixed_counters > 3;
+    }
     if (x86.version > 1)
         return true;
     if (fixed_given)
@@ -156,6 +178,9 @@ static bool validate_amd(void)
         return model_refuse("on AMD, counters= needs version=2, which alone enumerates them");
     if (counters_given > AMD_CORE_COUNTERS)
         return model_refuse("AMD has MSRs for at most 6 counters");
+    /* No hypervisor offers it to a guest, and a host that is not followed has no extended LVT. */
+    if (model_config.hypervisor)
+        x86.ibs = 0;
     if (x86.version == AMD_LEGACY)
         x86.types[0].general_counters = AMD_LEGACY_COUNTERS;
     if (x86.version != AMD_PERFMON_V2 && x86.lbr == LBR_AMD_V2)

@@ -53,7 +53,7 @@ DOCUMENTS := $(wildcard README.md CHANGELOG.md LICENSE docs/*.md docs/internals/
 INSTALLED := $(RUNNER_PROGRAMS) $(RUNNER_DATA) $(BUILD)/pmutest.img $(MANUAL_PAGES) \
 	$(LIBRARY)/libpmuevents.a
 # Of what is linked into the programs. A system that leaves out documents has none to pass on.
-NOTICES := $(foreach package,gnu-efi fonts-spleen libjsmn-dev libstb-dev libjansson-dev libzydis-dev \
+NOTICES := $(foreach package,gnu-efi fonts-spleen libjsmn-dev libstb-dev libjansson-dev libzydis-dev libfdt-dev \
 	libzycore-dev,$(wildcard /usr/share/doc/$(package)/copyright))
 
 # $(call install_files,MODE,FILES,FOLDER[,START]): each file keeps its path, less that start.

@@ -14,6 +14,7 @@ libjsmn-dev|jsmn.h, or CPATH= its folder|jsmn-devel|jsmn, from the AUR
 libstb-dev|stb/stb_sprintf.h, or CPATH= the folder above it|stb-devel|stb
 fonts-spleen|an 8x16 console font, or CONSOLE_FONT= its PSF file|kbd|kbd
 libjansson-dev|Jansson, for pmutool|jansson-devel|jansson
+libfdt-dev|libfdt, for the model|libfdt-devel|dtc
 libzydis-dev|Zydis, for the model|zydis-devel|zydis
 mtools|mtools, to write FAT disks|mtools|mtools
 gdisk|sgdisk, to write partition tables|gdisk|gptfdisk

@@ -41,6 +41,7 @@ enum attention {
     ATTEND_GIC = 1 << 5,       /* software may have cleared the GIC's pending bit */
     ATTEND_FIQ = 1 << 6,       /* a FIQ waits to be unmasked */
     ATTEND_LEVEL = 1 << 7,     /* the Exception level is not known */
+    ATTEND_PROFILING = 1 << 8, /* SPE needs whole addresses */
 };
 
 enum cpu_register {
@@ -69,6 +70,10 @@ struct counter {
     uint16_t event;
     bool divided; /* counts once in 64 */
     unsigned undivided;
+    struct threshold {
+        uint64_t in_cycle; /* events so far in this cycle */
+        bool held;         /* the condition, in the last one */
+    } threshold;
     uint64_t unsynchronised; /* what it has counted since the last barrier */
 };
 
@@ -144,6 +149,26 @@ struct brbe_state {
     uint64_t recorded_at;
 };
 
+struct spe_state {
+    uint64_t pmscr_el1, pmscr_el2, pmsicr, pmsirr, pmsfcr, pmsevfr, pmsnevfr, pmslatfr;
+    uint64_t pmblimitr, pmbptr, pmbsr;
+    uint64_t counted_to; /* in retired instructions */
+    struct operation {
+        uint64_t pc, data_address;
+        enum occurrence exit; /* OCC_NO_BRANCH, unless it ended a block */
+        uint64_t target;
+        bool mispredicted;
+    } last; /* to retire */
+    struct {
+        uint64_t address;
+        size_t size;
+        uint8_t bytes[4096];
+    } held;            /* records that have yet to reach memory */
+    uint64_t line_due; /* while the line is on its way up or down, or 0 */
+    bool asserted;
+    struct random random;
+};
+
 struct apple_state {
     uint64_t pmcr0, host_pmcr1, guest_pmcr1, pmcr2_to_4[3], pmesr[2];
 };
@@ -193,12 +218,14 @@ struct arm_cpu {
     bool in_host; /* at EL2, or at EL0 with HCR_EL2.TGE set */
     uint64_t retired, cycles;
     uint64_t running;
+    uint64_t thresholded; /* counters whose event type has a condition */
     struct counter counters[MAX_COUNTERS];
 
     struct interrupt_state interrupt;
     struct exception_state exception;
     struct pmuv3_state pmuv3;
     struct brbe_state brbe;
+    struct spe_state spe;
     struct apple_state apple;
     struct noise_state noise;
     struct microarchitecture micro;

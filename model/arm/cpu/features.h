@@ -39,6 +39,7 @@ struct arm_features {
     unsigned type_count;
     struct arm_core_type types[MODEL_MAX_CORE_TYPES];
     unsigned brbe_records; /* 0 without BRBE */
+    bool spe;
     enum el3_mode el3;
     unsigned apple_overflow_bit;
 };

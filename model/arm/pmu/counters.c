@@ -2,6 +2,8 @@
 
 #include "model/arm/pmu/interrupt.h"
 #include "model/arm/pmu/noise.h"
+#include "model/arm/pmu/threshold.h"
+#include "model/arm/spe/spe.h"
 #include "model/core/config.h"
 
 /* Keeps every field of the packed tally from overflowing. */
@@ -83,8 +85,12 @@ void counters_settle(struct arm_cpu *cpu)
 
         for_each_bit(occurrence, cpu->counters[index].occurrences)
             amount += cpu->tally.count[occurrence];
+        if (cpu->thresholded & BIT64(index))
+            amount = threshold_apply(cpu, (unsigned)index, amount, cpu->tally.count[OCC_CYCLE]);
         counters_advance(cpu, (unsigned)index, amount);
     }
+    if (arm_features.spe)
+        spe_settle(cpu);
     cpu->tally = (struct tally){0};
     counters_refresh(cpu);
 }
@@ -152,6 +158,11 @@ void counters_refresh(struct arm_cpu *cpu)
     budget = least(budget, until(cpu, cpu->interrupt.fall_due));
     budget = least(budget, until(cpu, cpu->interrupt.sent.due));
     budget = least(budget, until_arrival(cpu, &cpu->pmuv3.freeze));
+    if (arm_features.spe)
+        budget = least(budget, spe_refresh(cpu));
+    /* A threshold is judged cycle by cycle. */
+    if (cpu->running & cpu->thresholded)
+        budget = 1;
     if (model_config.noise)
         budget = least(budget, cpu->noise.next_exit - cpu->retired);
     cpu->wanted = 0;

@@ -3,6 +3,8 @@
 #include "model/arm/pmu/pmuv3.h"
 
 MODEL_DEFECT(hpmn_ignored, "arm-hpmn-ignored", "arm-brbe", "MDCR_EL2.HPMN reserves no counter");
+MODEL_DEFECT(zero_as_all, "arm-hpmn-zero-ignored", "arm-brbe",
+             "FEAT_HPMN0 is advertised, and an MDCR_EL2.HPMN of 0 reserves no counter");
 MODEL_DEFECT(hpmn_visible, "arm-hpmn-not-hidden", "arm-brbe",
              "EL1 and EL0 see and reach the counters that MDCR_EL2.HPMN reserves");
 MODEL_DEFECT(tpm_ignored, "arm-tpm-ignored", "arm-brbe", "MDCR_EL2.TPM traps nothing");
@@ -37,7 +39,9 @@ uint64_t el2_reserved_counters(const struct arm_cpu *cpu)
 {
     unsigned hpmn = cpu->pmuv3.mdcr_el2 & MDCR_EL2_HPMN;
 
-    return hpmn_ignored.active ? 0 : low_bits(cpu->type->counters) & ~low_bits(hpmn);
+    return hpmn_ignored.active || (zero_as_all.active && !hpmn)
+               ? 0
+               : low_bits(cpu->type->counters) & ~low_bits(hpmn);
 }
 
 uint64_t el2_hidden_counters(const struct arm_cpu *cpu)

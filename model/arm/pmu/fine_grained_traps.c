@@ -4,6 +4,9 @@
 
 #define NO_TRAP 64
 
+MODEL_DEFECT(alias_untrapped, "arm-fgt-misses-alias", "arm-brbe",
+             "The fine-grained traps of PMEVCNTR<n>_EL0 leave out PMXEVCNTR_EL0");
+
 static const struct {
     uint16_t name;
     enum fgt_register kept_in;
@@ -37,9 +40,10 @@ static const struct trap {
     {SYSREG(3, 0, 9, 14, 6), SYSREG(3, 0, 9, 14, 6), FGT_HDFGRTR, 22, NO_TRAP, false}, /* PMMIR */
     {SYSREG(3, 3, 9, 14, 0), SYSREG(3, 3, 9, 14, 0), FGT_HDFGRTR, 57, 57, false}, /* PMUSERENR */
     {SYSREG(3, 3, 9, 12, 6), SYSREG(3, 3, 9, 12, 7), FGT_HDFGRTR, 58, NO_TRAP, false}, /* PMCEID */
-    {SYSREG(2, 1, 9, 2, 0), SYSREG(2, 1, 9, 2, 0), FGT_HDFGRTR, 59, NO_TRAP, true},    /* BRBIDR */
-    {SYSREG(2, 1, 9, 0, 0), SYSREG(2, 1, 9, 0, 1), FGT_HDFGRTR, 60, 60, true},         /* BRBCTL */
-    {SYSREG(2, 1, 8, 0, 0), SYSREG(2, 1, 9, 1, 2), FGT_HDFGRTR, 61, 61, true},         /* BRBDATA */
+    {SYSREG(3, 0, 9, 9, 1), SYSREG(3, 0, 9, 9, 1), FGT_HDFGRTR, 62, 62, true},      /* PMSNEVFR */
+    {SYSREG(2, 1, 9, 2, 0), SYSREG(2, 1, 9, 2, 0), FGT_HDFGRTR, 59, NO_TRAP, true}, /* BRBIDR */
+    {SYSREG(2, 1, 9, 0, 0), SYSREG(2, 1, 9, 0, 1), FGT_HDFGRTR, 60, 60, true},      /* BRBCTL */
+    {SYSREG(2, 1, 8, 0, 0), SYSREG(2, 1, 9, 1, 2), FGT_HDFGRTR, 61, 61, true},      /* BRBDATA */
     {SYSREG(1, 1, 7, 2, 5), SYSREG(1, 1, 7, 2, 5), FGT_HFGITR - 1, NO_TRAP, 55, true}, /* BRB INJ */
     {SYSREG(1, 1, 7, 2, 4), SYSREG(1, 1, 7, 2, 4), FGT_HFGITR - 1, NO_TRAP, 56,
      true},                                                                     /* BRB IALL */
@@ -68,6 +72,8 @@ void fgt_reset(struct arm_cpu *cpu)
 enum verdict fgt_apply(const struct arm_cpu *cpu, const struct access *access, enum verdict verdict)
 {
     if (verdict != ACCESS_ALLOWED || !cpu->has_el2 || cpu->in_host)
+        return verdict;
+    if (alias_untrapped.active && access->name == SYSREG(3, 3, 9, 13, 2))
         return verdict;
     for (const struct trap *trap = traps; trap < traps + COUNT_OF(traps); trap++) {
         unsigned bit = access->is_read ? trap->read_bit : trap->write_bit;

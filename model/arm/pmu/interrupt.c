@@ -4,11 +4,14 @@
 #include "model/arm/pmu/counters.h"
 #include "model/arm/pmu/firmware.h"
 #include "model/arm/pmu/noise.h"
+#include "model/arm/spe/spe.h"
 #include "model/core/config.h"
 #include "model/core/delivery_log.h"
 
 #define ICC_IAR0_EL1 SYSREG(3, 0, 12, 8, 0)
 #define ICC_IAR1_EL1 SYSREG(3, 0, 12, 12, 0)
+#define ICC_NMIAR1_EL1 SYSREG(3, 0, 12, 9, 5)
+#define PSTATE_I BIT64(7)
 #define RARE_LOSS_ODDS 50
 
 MODEL_DEFECT(lost, "arm-irq-lost", ARM_PROFILES, "No overflow raises an interrupt");
@@ -16,6 +19,8 @@ MODEL_DEFECT(counter_lost, "arm-irq-lost-counter-5", ARM_PROFILES,
              "An overflow of counter 5 raises no interrupt");
 MODEL_DEFECT(rarely_lost, "arm-irq-rarely-lost", ARM_PROFILES,
              "One overflow in 50 raises no interrupt");
+MODEL_DEFECT(waits_for_unmask, "arm-nmi-waits-for-unmask", "arm-brbe",
+             "An overflow is signalled only once PSTATE.I is clear, even as an NMI");
 MODEL_DEFECT(doubled, "arm-irq-doubled", PMUV3_PROFILES,
              "The interrupt stays pending in the GIC when the line drops, so it comes twice");
 MODEL_DEFECT(edge, "arm-irq-edge", PMUV3_PROFILES,
@@ -55,6 +60,9 @@ uint64_t interrupt_arrived(struct arm_cpu *cpu, uint64_t requests)
     struct interrupt_state *state = &cpu->interrupt;
 
     state->lost &= requests;
+    if (waits_for_unmask.active && cpu->retired >= state->late.due && state->late.flags &&
+        (cpu_read(REG_PSTATE) & PSTATE_I))
+        state->late.due = cpu->retired + 1;
     if (!requests && !state->asserted)
         state->unlogged = false;
     return requests & ~state->lost & ~counters_in_transit(cpu, &state->late, requests);
@@ -66,7 +74,7 @@ static void set_pending(struct arm_cpu *cpu, bool pending)
 
     if (intid)
         gic_set_pending((cpu->index + next_cpu.active) % arm_cpu_count, intid, pending);
-    cpu->interrupt.needs_exit = pending;
+    cpu->interrupt.needs_exit = pending || (cpu->interrupt.needs_exit && cpu->spe.asserted);
 }
 
 static bool is_still_falling(struct arm_cpu *cpu)
@@ -132,6 +140,7 @@ void interrupt_drive(struct arm_cpu *cpu, bool level)
 void interrupt_keep_pending(struct arm_cpu *cpu)
 {
     cpu->attention &= ~(unsigned)ATTEND_GIC;
+    spe_keep_pending(cpu);
     if (cpu->interrupt.asserted && !arm_features.pmu->uses_fiq && !edge.active)
         set_pending(cpu, true);
 }
@@ -157,7 +166,7 @@ void interrupt_taken(struct arm_cpu *cpu, uint64_t pc)
 
 static bool is_acknowledge(unsigned name)
 {
-    return name == ICC_IAR0_EL1 || name == ICC_IAR1_EL1;
+    return name == ICC_IAR0_EL1 || name == ICC_IAR1_EL1 || name == ICC_NMIAR1_EL1;
 }
 
 static enum verdict watch_acknowledge(struct arm_cpu *cpu, const struct access *access)

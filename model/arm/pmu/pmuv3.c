@@ -9,6 +9,8 @@
 #include "model/arm/pmu/firmware.h"
 #include "model/arm/pmu/interrupt.h"
 #include "model/arm/pmu/noise.h"
+#include "model/arm/pmu/threshold.h"
+#include "model/arm/spe/spe.h"
 #include "model/core/config.h"
 
 MODEL_DEFECT(swinc_ignores_e, "kvmarm-swinc-ignores-e", PMUV3_PROFILES,
@@ -94,7 +96,10 @@ void pmuv3_set_filter(struct arm_cpu *cpu, unsigned counter, uint64_t value)
         bits |= FILTER_NSK | FILTER_NSU | FILTER_M;
     if (cycle_filter_lossy.active && counter == CYCLE_COUNTER)
         bits &= ~FILTER_U;
+    if (counter < CYCLE_COUNTER)
+        bits |= threshold_bits(cpu);
     cpu->pmuv3.filter[counter] = value & bits;
+    threshold_program(cpu, counter);
     if (counter == CYCLE_COUNTER) {
         state->event = EVENT_CPU_CYCLES;
         state->occurrences = events_denied(EVENT_CPU_CYCLES) ? 0 : OCC(CYCLE);
@@ -269,6 +274,7 @@ static void reset(struct arm_cpu *cpu)
     pmu->mdcr_el2 = cpu->type->counters;
     if (arm_features.brbe_records)
         brbe_reset(cpu);
+    spe_reset(cpu);
     fgt_reset(cpu);
     firmware_hand_over(cpu);
 }

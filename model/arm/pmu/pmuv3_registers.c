@@ -6,6 +6,7 @@
 #include "model/arm/pmu/firmware.h"
 #include "model/arm/pmu/order_defects.h"
 #include "model/arm/pmu/pmuv3.h"
+#include "model/arm/pmu/threshold.h"
 
 #define PMINTENSET_EL1 SYSREG(3, 0, 9, 14, 1)
 #define PMINTENCLR_EL1 SYSREG(3, 0, 9, 14, 2)
@@ -269,8 +270,8 @@ static uint64_t read_register(struct arm_cpu *cpu, unsigned name)
         return pmu->pmuserenr;
     case PMUACR_EL1:
         return pmu->pmuacr & readable;
-    default: /* PMMIR_EL1: no slots, no bus and no threshold */
-        return 0;
+    default: /* PMMIR_EL1: no slots and no bus */
+        return threshold_pmmir(cpu);
     }
 }
 

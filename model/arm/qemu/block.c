@@ -46,6 +46,8 @@ void block_retire_to(struct arm_cpu *cpu, unsigned index)
     if (index > cpu->cursor && index <= cpu->block->count) {
         tally_to(cpu, index);
         cpu->cursor = index;
+        cpu->spe.last.pc = cpu->page + cpu->block->offset + (index - 1UL) * INSTRUCTION_SIZE;
+        cpu->spe.last.exit = OCC_NO_BRANCH;
     }
 }
 
@@ -109,6 +111,7 @@ static void leave_block(struct arm_cpu *cpu, uint64_t next, unsigned next_el)
 
         block_retire_to(cpu, block->count);
         cpu->tally.count[exit]++;
+        cpu->spe.last = (struct operation){source, 0, exit, next, mispredicted};
         if (exit == OCC_ERET)
             return_from_exception(cpu, source, next, next_el);
         else if (cpu->attention & ATTEND_RECORDING)
@@ -243,6 +246,7 @@ void block_on_access(unsigned vcpu, qemu_plugin_meminfo_t info, uint64_t address
 {
     struct arm_cpu *cpu = &arm_cpus[vcpu];
 
+    cpu->spe.last.data_address = address;
     /* QEMU redoes a device access in a block of its own, which gets no other callback. */
     if (unlikely(block != cpu->block))
         cpu->attention |= ATTEND_CUT_SHORT | ATTEND_GIC;

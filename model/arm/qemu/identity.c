@@ -4,6 +4,7 @@
 
 #include "model/arm/pmu/fine_grained_traps.h"
 #include "model/arm/qemu/translate.h"
+#include "model/arm/spe/spe.h"
 
 #define MIDR_EL1 SYSREG(3, 0, 0, 0, 0)
 #define ID_AA64PFR0_EL1 SYSREG(3, 0, 0, 4, 0)
@@ -14,6 +15,7 @@
 #define MMFR0_FGT_SHIFT 56
 #define PFR0_EL3_SHIFT 12
 #define DFR0_PMUVER_SHIFT 8
+#define DFR0_PMSVER_SHIFT 32
 #define DFR0_BRBE_SHIFT 52
 #define DFR0_HPMN0_SHIFT 60
 #define DFR1_PMICNTR_SHIFT 36
@@ -81,6 +83,7 @@ static uint64_t read_identity(struct arm_cpu *cpu, unsigned name)
         value = with_field(cpu_read(REG_ID_AA64DFR0_EL1), DFR0_PMUVER_SHIFT,
                            version == PMU_NONE ? PMUVER_IMPLEMENTATION_DEFINED : version);
         value = with_field(value, DFR0_HPMN0_SHIFT, version >= PMU_V3P7 && cpu->has_el2);
+        value = with_field(value, DFR0_PMSVER_SHIFT, arm_features.spe ? SPE_VERSION : 0);
         return with_field(value, DFR0_BRBE_SHIFT, arm_features.brbe_records != 0);
     default:
         return with_field(cpu_read(REG_ID_AA64DFR1_EL1), DFR1_PMICNTR_SHIFT, version >= PMU_V3P9);

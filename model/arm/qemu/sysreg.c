@@ -11,10 +11,12 @@
 #include "model/arm/qemu/exception.h"
 #include "model/arm/qemu/identity.h"
 #include "model/arm/qemu/translate.h"
+#include "model/arm/spe/spe.h"
 
 static const struct register_group *const groups[] = {
-    &pmuv3_registers,    &el2_registers,       &brbe_registers,      &apple_registers,
-    &identity_registers, &exception_registers, &interrupt_registers, &fgt_registers,
+    &pmuv3_registers,     &el2_registers,      &brbe_registers,
+    &apple_registers,     &identity_registers, &exception_registers,
+    &interrupt_registers, &fgt_registers,      &spe_registers,
 };
 
 /* Small enough to be a callback's argument. */

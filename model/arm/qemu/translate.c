@@ -1,5 +1,6 @@
 #include "model/arm/qemu/translate.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,10 +9,10 @@
 #include "model/arm/pmu/reset.h"
 #include "model/arm/qemu/block.h"
 #include "model/arm/qemu/identity.h"
-#include "model/arm/qemu/madt.h"
 #include "model/arm/qemu/psci.h"
 #include "model/arm/qemu/slowness.h"
 #include "model/arm/qemu/sysreg.h"
+#include "model/arm/qemu/tables.h"
 #include "model/core/config.h"
 
 #define NOP 0xd503201f
@@ -102,9 +103,11 @@ static void on_translate(struct qemu_plugin_tb *tb, void *unused)
     size_t count = qemu_plugin_tb_n_insns(tb);
     bool closely = following && !is_hypervisor_code();
     struct block *block = following ? follow_block(tb, count, closely) : NULL;
+    static pthread_once_t first_block = PTHREAD_ONCE_INIT;
     uint32_t previous = NOP;
 
     (void)unused;
+    pthread_once(&first_block, tables_amend_device_tree);
     for (unsigned index = 0; index < count; index++) {
         struct qemu_plugin_insn *insn = qemu_plugin_tb_get_insn(tb, index);
         uint32_t instruction = fetch(insn);
@@ -115,7 +118,7 @@ static void on_translate(struct qemu_plugin_tb *tb, void *unused)
         if (block)
             follow_instruction(block, insn, instruction, index, closely);
         else
-            madt_instrument(insn, instruction);
+            tables_instrument(insn, instruction);
         if (decode_is_system_access(instruction))
             sysreg_instrument(insn, instruction, index, count == 1);
     }

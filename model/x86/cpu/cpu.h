@@ -15,6 +15,9 @@
 #define MAX_COUNTERS (MAX_GENERAL_COUNTERS + MAX_FIXED_COUNTERS)
 #define FIRST_FIXED_BIT 32
 #define MAX_LBR_DEPTH 32
+#define EXTENDED_LVT_ENTRIES 4
+#define IBS_LVT_ENTRY 0
+#define LOGGING_COUNTERS 4 /* the first, which can log their events in the LBR */
 #define NO_OFFSET UINT32_MAX
 
 /* IA32_PERFEVTSELx and AMD's PERF_CTLx. */
@@ -29,6 +32,7 @@
 #define EVTSEL_IN_TX BIT64(32)
 #define EVTSEL_IN_TXCP BIT64(33)
 #define EVTSEL_ADAPTIVE BIT64(34)
+#define EVTSEL_LOG_IN_LBR BIT64(35)
 #define EVTSEL_EQ BIT64(36)
 #define EVTSEL_UMASK2 BITS64(47, 40)
 
@@ -38,7 +42,9 @@
 #define DEBUGCTL_FREEZE_PERFMON_ON_PMI BIT64(12)
 #define DEBUGCTL_FREEZE_WHILE_SMM BIT64(14)
 
-/* IA32_PERF_GLOBAL_STATUS; AMD has the first two. */
+/* IA32_PERF_GLOBAL_STATUS; AMD has the two that freeze. The first is in the control too. */
+#define GLOBAL_PERF_METRICS BIT64(48)
+#define STATUS_ARCH_PEBS BIT64(54)
 #define STATUS_LBR_FRZ BIT64(58)
 #define STATUS_CTR_FRZ BIT64(59)
 #define STATUS_OVF_BUFFER BIT64(62)
@@ -48,6 +54,9 @@ struct counter {
     uint64_t value;
     uint64_t select; /* a fixed counter's control bits are kept in this layout too */
     struct event event;
+    uint64_t reloaded_by;      /* CFG_B: the counters whose overflow reloads it */
+    uint64_t extension;        /* CFG_C: the reload value, and architectural PEBS */
+    uint64_t logged;           /* its value at the last branch record */
     uint64_t recent_periods;   /* for a defect: 16 bits of each of the last four negative writes */
     unsigned bit;              /* in the global control and status registers */
     uint64_t written, late_by; /* for a defect: the last write, and the count that came before it */
@@ -82,13 +91,35 @@ struct lbr_state {
 
 struct pebs_state {
     uint64_t enable, data_cfg, ds_area;
-    uint64_t armed;     /* overflowed: the next event is recorded */
-    uint64_t triggered; /* by the instruction that is retiring */
+    uint64_t base, index; /* of architectural PEBS */
+    uint64_t armed;       /* overflowed: the next event is recorded */
+    uint64_t triggered;   /* by the instruction that is retiring */
+};
+
+struct ibs_state {
+    bool running; /* either counter */
+    struct ibs_counter {
+        uint64_t control; /* without the count */
+        uint64_t count;
+        bool tagged; /* the count has run out, and the instruction that is retiring is sampled */
+    } op, fetch;
+    uint64_t op_rip, op_data, op_data2, op_data3, data_address, branch_target, fetch_address;
+    uint32_t extended_lvt[EXTENDED_LVT_ENTRIES];
+    const struct instruction *lvt_reader; /* has just loaded an entry, which QEMU read as 0 */
+    uint32_t lvt_read;
+    struct random random;
+};
+
+/* PERF_METRICS is worked out from the instructions that have retired while it was enabled. */
+struct metrics_state {
+    bool running;
+    uint64_t retired, clock;
 };
 
 struct pmi_state {
     uint64_t due, freeze_due, repeat_due; /* on the clock, or NEVER */
     uint64_t ipi_due;                     /* likewise, for a self-IPI on its way */
+    uint64_t sample_due;                  /* and for the interrupt of IBS */
     uint32_t ipi_command;
     uint64_t overflow_clock;
     struct delivery delivery;
@@ -150,6 +181,8 @@ struct cpu {
 
     struct pmi_state pmi;
     struct pebs_state pebs;
+    struct ibs_state ibs;
+    struct metrics_state metrics;
     struct lbr_state lbr;
     struct svm_state svm;
     struct noise_state noise;

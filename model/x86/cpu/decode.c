@@ -125,7 +125,13 @@ static void classify(struct instruction *instruction)
     if (decoded.mnemonic == ZYDIS_MNEMONIC_MOV && operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
         operands[0].reg.value == ZYDIS_REGISTER_CR8) {
         instruction->operation = OP_WRITE_CR8;
-        instruction->source = (uint8_t)ZydisRegisterGetId(operands[1].reg.value);
+        instruction->general_register = (uint8_t)ZydisRegisterGetId(operands[1].reg.value);
+    }
+    if (decoded.mnemonic == ZYDIS_MNEMONIC_MOV && operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+        operands[1].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+        ZydisRegisterGetClass(operands[0].reg.value) == ZYDIS_REGCLASS_GPR32) {
+        instruction->loads_register = true;
+        instruction->general_register = (uint8_t)ZydisRegisterGetId(operands[0].reg.value);
     }
     signals |= branch_signals(&decoded);
     if (signals & SIG_FAR)

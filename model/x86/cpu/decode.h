@@ -31,7 +31,8 @@ struct instruction {
     enum operation operation;
     int32_t displacement; /* of a relative branch */
     uint8_t opcode;
-    uint8_t source; /* the register that OP_WRITE_CR8 reads */
+    bool loads_register;      /* a MOV from memory */
+    uint8_t general_register; /* that it writes, or that OP_WRITE_CR8 reads */
     struct instruction *next_in_bucket;
 };
 

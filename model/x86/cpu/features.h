@@ -15,8 +15,11 @@ enum microarchitecture {
     SKYLAKE,
     GOLDEN_COVE,
     GRACEMONT,
+    COUGAR_COVE,
+    DARKMONT,
     ZEN2,
-    ZEN4
+    ZEN4,
+    ZEN5
 };
 enum lbr_kind {
     LBR_NONE,
@@ -32,7 +35,10 @@ enum pebs_format {
     PEBS_NEHALEM,
     PEBS_HASWELL,
     PEBS_SKYLAKE,
-    PEBS_ADAPTIVE
+    PEBS_ADAPTIVE,
+    PEBS_32_COUNTERS,
+    PEBS_SNAPSHOTS,
+    PEBS_ARCHITECTURAL = 15
 };
 enum amd_version {
     AMD_LEGACY,
@@ -44,6 +50,8 @@ struct core_type {
     enum microarchitecture microarchitecture;
     unsigned general_counters;
     unsigned fixed_counters;
+    unsigned missing_fixed; /* a bit for each of those that it lacks after all */
+    bool perf_metrics;
 };
 
 struct x86_features {
@@ -59,6 +67,9 @@ struct x86_features {
     enum lbr_kind lbr;
     unsigned lbr_depth;
     unsigned lbr_format; /* of a model-specific LBR, as in IA32_PERF_CAPABILITIES */
+    bool lbr_logging;
+    bool auto_reload;
+    uint32_t ibs; /* CPUID leaf 0x8000001b, or 0 */
     enum pebs_format pebs;
     bool pebs_baseline_hidden; /* as KVM has it: basic records, and only from general counters */
     bool pebs_format_hidden;   /* as QEMU has it for a guest that can migrate: only DS is left */
@@ -66,4 +77,20 @@ struct x86_features {
 };
 
 extern struct x86_features x86;
+
+static inline bool pebs_is_adaptive(void)
+{
+    return x86.pebs >= PEBS_ADAPTIVE && x86.pebs != PEBS_ARCHITECTURAL;
+}
+
+static inline uint32_t fixed_counters_of(const struct core_type *type)
+{
+    return ((UINT32_C(1) << type->fixed_counters) - 1) & ~type->missing_fixed;
+}
+
+static inline bool is_big_core_with_slots(enum microarchitecture core)
+{
+    return core == GOLDEN_COVE || core == COUGAR_COVE;
+}
+
 extern const struct model_arch x86_arch;

@@ -6,6 +6,7 @@
 #define VMEXIT_VMRUN 0x80
 #define MMU_DATA_LOAD 0
 #define GDB_RIP 16
+#define GENERAL_REGISTERS_WITH_APX 32
 #define CR0_PE BIT64(0)
 #define APIC_BASE_EXTD BIT64(10)
 #define APIC_BASE_ADDRESS BITS64(51, 12)
@@ -94,9 +95,9 @@ const char *vcpu_wrong_guess(const struct vcpu *vcpu)
         if (!vcpu->registers[i])
             return "the names of its registers";
     }
-    /* The general registers come first in QEMU's state. */
+    /* The general registers come first in QEMU's state, and RIP next. */
     rax = vcpu_read(vcpu, RAX);
-    vcpu_write(vcpu, RAX, mark);
+    machine_write_register(vcpu->registers[RAX], mark);
     found = *(const uint64_t *)vcpu->env == mark;
     vcpu_write(vcpu, RAX, rax);
     if (!found)
@@ -107,7 +108,7 @@ const char *vcpu_wrong_guess(const struct vcpu *vcpu)
     found = vcpu_read(vcpu, RIP) == mark;
     gdb_write_register(vcpu->state, &rip, GDB_RIP);
     if (!found)
-        return "the debugger's number for RIP";
+        return "where it keeps RIP, or the debugger's number for it";
     if (vcpu_rflags(vcpu) > UINT32_MAX || vcpu_is_in_guest(vcpu))
         return "how it reports flags and intercepts";
     if (!vcpu_cpuid(vcpu, 0, 0).ebx || vcpu_cpuid(vcpu, 0, 0).eax > UINT8_MAX)
@@ -130,16 +131,23 @@ void vcpu_attach(struct vcpu *vcpu, unsigned index)
     vcpu->apic = cpu_get_current_apic();
     for (unsigned i = 0; i < VCPU_REGISTER_COUNT; i++)
         vcpu->registers[i] = machine_find_register(names[i]);
+    vcpu->rip = (const uint64_t *)vcpu->env + GENERAL_REGISTERS_WITH_APX;
 }
 
 uint64_t vcpu_read(const struct vcpu *vcpu, enum vcpu_register name)
 {
-    return machine_read_register(vcpu->registers[name]);
+    /* The plugin interface takes a hundred times as long. */
+    if (name <= R15)
+        return ((const uint64_t *)vcpu->env)[name];
+    return name == RIP ? *vcpu->rip : machine_read_register(vcpu->registers[name]);
 }
 
 void vcpu_write(const struct vcpu *vcpu, enum vcpu_register name, uint64_t value)
 {
-    machine_write_register(vcpu->registers[name], value);
+    if (name <= R15)
+        ((uint64_t *)vcpu->env)[name] = value;
+    else
+        machine_write_register(vcpu->registers[name], value);
 }
 
 uint64_t vcpu_rflags(const struct vcpu *vcpu)

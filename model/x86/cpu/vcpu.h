@@ -30,14 +30,16 @@ enum vcpu_register {
 };
 
 #define RFLAGS_TF 0x100U
+#define RFLAGS_IF 0x200U
 
 struct cpuid {
     uint32_t eax, ebx, ecx, edx;
 };
 
 struct vcpu {
-    void *state; /* QEMU's CPUState */
-    void *env;   /* QEMU's CPUX86State */
+    void *state;         /* QEMU's CPUState */
+    void *env;           /* QEMU's CPUX86State */
+    const uint64_t *rip; /* in that */
     void *apic;
     /* Where the running callback returns to in translated code, which identifies its instruction.
      */

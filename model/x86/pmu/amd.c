@@ -1,7 +1,7 @@
 /* The registers of AMD's core PMU: legacy, PerfCtrCore and PerfMonV2. */
+#include "model/x86/cpu/msr.h"
+#include "model/x86/cpu/noise.h"
 #include "model/x86/pmu/counters.h"
-#include "model/x86/pmu/msr.h"
-#include "model/x86/pmu/noise.h"
 #include "model/x86/pmu/svm.h"
 
 #define PERF_CNTR_GLOBAL_STATUS 0xc0000300
@@ -86,7 +86,7 @@ static enum msr_result debugctl_msr(struct cpu *cpu, struct msr_access *access)
         valid |= DEBUGCTL_FREEZE_LBRS_ON_PMI | DEBUGCTL_FREEZE_PERFMON_ON_PMI;
     if (x86.lbr == LBR_NONE)
         access->value &= ~DEBUGCTL_LBR;
-    return msr_checked(access, &cpu->debugctl, valid & ~msr_refused_debugctl_bits());
+    return msr_debugctl(cpu, access, valid);
 }
 
 enum msr_result amd_msr(struct cpu *cpu, struct msr_access *access)

@@ -1,6 +1,7 @@
 #include "model/x86/pmu/counters.h"
 
-#include "model/x86/pmu/noise.h"
+#include "model/x86/cpu/noise.h"
+#include "model/x86/pmu/metrics.h"
 #include "model/x86/pmu/pmi.h"
 #include "model/x86/pmu/siblings.h"
 #include "model/x86/pmu/svm.h"
@@ -20,6 +21,8 @@ MODEL_DEFECT(usr_ignored, "x86-usr-ignored", EVERY_X86,
 MODEL_DEFECT(os_ignored, "x86-os-ignored", EVERY_X86, "General counters count ring 0 without OS");
 MODEL_DEFECT(filter_swapped, "x86-filter-swapped", EVERY_X86,
              "USR and OS are swapped on general counters");
+MODEL_DEFECT(guest_in_ring_0, "amd-guest-ring-ignored", "amd-*",
+             "USR and OS take all of a guest for ring 0");
 MODEL_DEFECT(fixed_filter_ignored, "intel-fixed-filter-ignored", "intel-*",
              "A fixed counter enabled for either ring counts both");
 MODEL_DEFECT(enable_ignored, "x86-enable-ignored", EVERY_X86,
@@ -69,7 +72,7 @@ void counters_reset(struct cpu *cpu)
 
 uint64_t counters_present(const struct cpu *cpu)
 {
-    return low_bits(cpu->type->general_counters) | low_bits(cpu->type->fixed_counters)
+    return low_bits(cpu->type->general_counters) | (uint64_t)fixed_counters_of(cpu->type)
                                                        << FIRST_FIXED_BIT;
 }
 
@@ -106,6 +109,7 @@ void counter_write(struct cpu *cpu, struct counter *counter, uint64_t value)
     counter->value = value & counter_mask();
     if (counter->value >> (x86.width - 1))
         counter->recent_periods = counter->recent_periods << 16 | (uint16_t)value;
+    counter->logged = counter->value;
     counter->written_as_minus_one = counter->value == counter_mask();
     cpu->pebs.armed &= ~BIT64(counter->bit);
     siblings_note_write(cpu, counter);
@@ -124,11 +128,12 @@ void counter_program(struct cpu *cpu, struct counter *counter, uint64_t select, 
     counter->select = select;
     counter->condition_held = false;
     counter->in_cycle = 0;
+    counter->logged = counter->value;
 }
 
-static bool counts_at_cpl(const struct counter *counter, unsigned cpl)
+static bool counts_at_cpl(const struct cpu *cpu, const struct counter *counter)
 {
-    bool user = cpl != 0;
+    bool user = cpu->cpl != 0 && !(guest_in_ring_0.active && cpu->svm.in_guest);
 
     if (!is_general(counter))
         return fixed_filter_ignored.active || (counter->select & (user ? EVTSEL_USR : EVTSEL_OS));
@@ -167,12 +172,13 @@ void counters_reconsider(struct cpu *cpu)
     for (; candidates; candidates &= candidates - 1) {
         struct counter *counter = counter_for_bit(cpu, (unsigned)__builtin_ctzll(candidates));
 
-        if (!is_enabled(cpu, counter) || !counts_at_cpl(counter, cpu->cpl) ||
+        if (!is_enabled(cpu, counter) || !counts_at_cpl(cpu, counter) ||
             !svm_lets_count(cpu, counter->select) || is_broken(cpu, counter))
             continue;
         cpu->counting[cpu->counting_count++] = counter;
         counted |= counter->event.any_of | counter->event.all_of;
     }
     cpu->counted = counted & ~(uint32_t)SIG_EVERY_INSTRUCTION;
+    metrics_reconsider(cpu);
     signals_choose_watched(cpu);
 }

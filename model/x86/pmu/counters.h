@@ -16,3 +16,14 @@ bool counters_refuse_anythread(void);
 /* Works out which counters count. Call it after any change to a control or to the CPU's mode. */
 void counters_reconsider(struct cpu *cpu);
 uint64_t counter_mask(void);
+
+static inline bool has_fixed_counter(const struct cpu *cpu, uint32_t number)
+{
+    return number < MAX_FIXED_COUNTERS && (fixed_counters_of(cpu->type) >> number & 1);
+}
+
+/* The low half of CFG_C, with ones above it. */
+static inline uint64_t counter_reload_value(const struct counter *counter)
+{
+    return counter->extension | BITS64(63, 32);
+}

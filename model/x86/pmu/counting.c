@@ -1,6 +1,7 @@
 #include "model/x86/pmu/counting.h"
 
-#include "model/x86/pmu/noise.h"
+#include "model/x86/cpu/noise.h"
+#include "model/x86/pmu/ibs.h"
 #include "model/x86/pmu/pebs.h"
 #include "model/x86/pmu/pmi.h"
 #include "model/x86/pmu/siblings.h"
@@ -21,6 +22,10 @@ MODEL_DEFECT(broken_carry, "x86-broken-carry", EVERY_X86,
 MODEL_DEFECT(saturates, "x86-stops-at-overflow", "intel-* amd-zen4",
              "A counter stays at 0 from its overflow until the status bit is cleared");
 MODEL_DEFECT(cmask_ignored, "x86-cmask-ignored", EVERY_X86, "The counter mask has no effect");
+MODEL_DEFECT_WITH(equal_ignored, "intel-eq-ignored", "intel-pantherlake", "retire-width=4",
+                  "EQ has no effect");
+MODEL_DEFECT(reloads_only_itself, "intel-reload-only-itself", "intel-pantherlake",
+             "Auto counter reload reaches only the counter that overflowed");
 MODEL_DEFECT(invert_ignored, "x86-invert-ignored", EVERY_X86, "INV has no effect");
 MODEL_DEFECT(edge_ignored, "x86-edge-ignored", EVERY_X86, "Edge detection has no effect");
 MODEL_DEFECT(status_not_set, "x86-status-not-set", "intel-* amd-zen4",
@@ -45,7 +50,7 @@ static bool counts_one_by_one(void)
 
 uint64_t counters_headroom(const struct cpu *cpu)
 {
-    uint64_t headroom = NEVER;
+    uint64_t headroom = cpu->ibs.running ? ibs_headroom(cpu) : NEVER;
 
     for (unsigned i = 0; i < cpu->counting_count; i++) {
         const struct counter *counter = cpu->counting[i];
@@ -63,6 +68,8 @@ uint64_t counters_headroom(const struct cpu *cpu)
 
 void counters_add_plain(struct cpu *cpu, uint64_t instructions)
 {
+    if (cpu->ibs.running)
+        ibs_count(cpu, instructions, noise_cycles_in_last(cpu, instructions));
     for (unsigned i = 0; i < cpu->counting_count; i++) {
         struct counter *counter = cpu->counting[i];
 
@@ -100,7 +107,8 @@ static uint64_t apply_threshold(struct counter *counter, uint64_t events, uint64
     bool held = counter->condition_held;
     bool holds = events >= (cmask ? cmask : 1);
 
-    if (cmask && x86.vendor == VENDOR_INTEL && (counter->select & EVTSEL_EQ))
+    if (cmask && x86.vendor == VENDOR_INTEL && (counter->select & EVTSEL_EQ) &&
+        !equal_ignored.active)
         holds = events == cmask;
     if (cmask && (counter->select & EVTSEL_INV) && !invert_ignored.active)
         holds = !holds;
@@ -123,8 +131,21 @@ static uint64_t add_to_cycle(struct counter *counter, uint64_t events, uint64_t 
     return cycles > 1 ? amount + apply_threshold(counter, events, cycles - 1) : amount;
 }
 
+static void reload_others(struct cpu *cpu, const struct counter *cause)
+{
+    for (uint64_t left = counters_present(cpu); left; left &= left - 1) {
+        struct counter *counter = counter_for_bit(cpu, (unsigned)__builtin_ctzll(left));
+
+        if ((counter->reloaded_by & BIT64(cause->bit)) &&
+            (counter == cause || !reloads_only_itself.active))
+            counter->value = counter_reload_value(counter) & counter_mask();
+    }
+}
+
 static void overflow(struct cpu *cpu, struct counter *counter)
 {
+    if (x86.auto_reload)
+        reload_others(cpu, counter);
     noise_delay_flag(cpu, counter->bit);
     if (!status_not_set.active)
         cpu->global_status |= BIT64(counter->bit);
@@ -181,6 +202,8 @@ static void increment(struct cpu *cpu, struct counter *counter, uint64_t amount)
 
 void counters_add(struct cpu *cpu, uint32_t signals, uint64_t times)
 {
+    if (cpu->ibs.running)
+        ibs_count(cpu, signals & SIG_INSTRUCTION ? times : 0, signals & SIG_CYCLE ? times : 0);
     for (unsigned i = 0; i < cpu->counting_count; i++) {
         struct counter *counter = cpu->counting[i];
         const struct event *event = &counter->event;

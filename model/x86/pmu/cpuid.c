@@ -1,4 +1,5 @@
 #include "model/x86/pmu/cpuid.h"
+#include "model/x86/pmu/pebs_arch.h"
 
 #define LEAF_FEATURES 0x1
 #define LEAF_STRUCTURED_FEATURES 0x7
@@ -8,6 +9,7 @@
 #define LEAF_PERFMON_EXTENDED 0x23
 #define LEAF_EXTENDED 0x80000000
 #define LEAF_EXTENDED_FEATURES 0x80000001
+#define LEAF_IBS 0x8000001b
 #define LEAF_AMD_PERFMON 0x80000022
 
 #define FLAG(n) (UINT32_C(1) << (n))
@@ -21,6 +23,9 @@
 #define EDX_ANYTHREAD_DEPRECATED FLAG(15)
 #define EBX_UMASK2 FLAG(0)
 #define EBX_EQ FLAG(1)
+#define ECX_LOGGING_COUNTERS (UINT32_C(0xf) << 16)
+#define ECX_EXTENDED_APIC FLAG(3)
+#define ECX_IBS FLAG(10)
 #define ECX_PERFCTR_EXT_CORE FLAG(23)
 #define EAX_PERFMON_V2 FLAG(0)
 #define EAX_LBR_STACK FLAG(1)
@@ -39,7 +44,7 @@ MODEL_DEFECT(no_fixed_width, "intel-fixed-width-zero", "intel-*",
 
 static uint32_t architectural_events(const struct core_type *type)
 {
-    return type->microarchitecture == GOLDEN_COVE ? 8 : 7;
+    return is_big_core_with_slots(type->microarchitecture) ? 8 : 7;
 }
 
 /* On a hybrid part this leaf gives what every core has: that of the smaller type. */
@@ -47,7 +52,8 @@ static struct cpuid perfmon_leaf(void)
 {
     const struct core_type *type = &x86.types[x86.hybrid];
     uint32_t general = type->general_counters + phantom_counter.active;
-    uint32_t fixed = fixed_count_wrong.active ? general : type->fixed_counters;
+    uint32_t shared_fixed = fixed_counters_of(type) & fixed_counters_of(&x86.types[0]);
+    uint32_t fixed = fixed_count_wrong.active ? general : (uint32_t)__builtin_ctz(~shared_fixed);
     struct cpuid out = {
         .eax = x86.version | general << 8 | x86.width << 16 | architectural_events(type) << 24,
     };
@@ -63,13 +69,22 @@ static struct cpuid perfmon_leaf(void)
 
 static struct cpuid extended_perfmon_leaf(const struct core_type *type, uint32_t subleaf)
 {
-    switch (subleaf) {
+    uint32_t general = FLAG(type->general_counters) - 1, fixed = fixed_counters_of(type);
+    uint32_t offered = FLAG(0) | FLAG(1) | FLAG(3) | (x86.auto_reload ? FLAG(2) : 0) |
+                       (x86.pebs == PEBS_ARCHITECTURAL ? FLAG(4) | FLAG(5) : 0);
+
+    switch (subleaf < 32 && (offered & FLAG(subleaf)) ? subleaf : UINT32_MAX) {
     case 0:
-        return (struct cpuid){.eax = FLAG(0) | FLAG(1) | FLAG(3),
-                              .ebx = x86.version >= 6 ? EBX_UMASK2 | EBX_EQ : 0};
+        return (struct cpuid){.eax = offered, .ebx = x86.version >= 6 ? EBX_UMASK2 | EBX_EQ : 0};
     case 1:
         return (struct cpuid){.eax = FLAG(type->general_counters + phantom_counter.active) - 1,
-                              .ebx = FLAG(type->fixed_counters) - 1};
+                              .ebx = fixed};
+    case 2:
+        return (struct cpuid){general, fixed, general, fixed};
+    case 4:
+        return (struct cpuid){.ebx = (uint32_t)(ARCH_PEBS_GROUPS >> 32)};
+    case 5:
+        return (struct cpuid){.eax = general, .ecx = fixed};
     case 3:
         return (struct cpuid){.eax = FLAG(architectural_events(type)) - 1};
     default:
@@ -80,7 +95,7 @@ static struct cpuid extended_perfmon_leaf(const struct core_type *type, uint32_t
 /* Every depth that is a power of two; all three filters; all three kinds of information. */
 static struct cpuid arch_lbr_leaf(void)
 {
-    struct cpuid out = {.ebx = 7, .ecx = 7};
+    struct cpuid out = {.ebx = 7, .ecx = 7 | (x86.lbr_logging ? ECX_LOGGING_COUNTERS : 0)};
 
     for (unsigned depth = 8; depth <= x86.lbr_depth; depth *= 2)
         out.eax |= FLAG(depth / 8 - 1);
@@ -117,7 +132,8 @@ static void amend_intel(const struct cpu *cpu, uint32_t leaf, uint32_t subleaf, 
     } else if (leaf == LEAF_PERFMON) {
         *out = perfmon_leaf();
     } else if (leaf == LEAF_HYBRID && x86.hybrid) {
-        *out = (struct cpuid){.eax = (cpu->type_index ? CORE_TYPE_ATOM : CORE_TYPE_CORE) << 24 | 1};
+        *out = (struct cpuid){.eax = (cpu->type_index ? CORE_TYPE_ATOM : CORE_TYPE_CORE) << 24 |
+                                     (x86.types[0].microarchitecture == COUGAR_COVE ? 4 : 1)};
     } else if (leaf == LEAF_ARCH_LBR && x86.lbr == LBR_ARCH) {
         *out = arch_lbr_leaf();
     } else if (leaf == LEAF_PERFMON_EXTENDED && x86.leaf_23) {
@@ -129,6 +145,10 @@ static void amend_amd(const struct cpu *cpu, uint32_t leaf, struct cpuid *out)
 {
     if (leaf == LEAF_EXTENDED_FEATURES && x86.version != AMD_LEGACY)
         out->ecx |= ECX_PERFCTR_EXT_CORE;
+    if (leaf == LEAF_EXTENDED_FEATURES && x86.ibs)
+        out->ecx |= ECX_IBS | ECX_EXTENDED_APIC;
+    if (leaf == LEAF_IBS)
+        *out = (struct cpuid){.eax = x86.ibs};
     if (leaf != LEAF_AMD_PERFMON || x86.version != AMD_PERFMON_V2)
         return;
     *out = (struct cpuid){.eax = EAX_PERFMON_V2,
@@ -145,7 +165,7 @@ struct cpuid cpuid_query(const struct cpu *cpu, uint32_t leaf, uint32_t subleaf)
 {
     bool intel = x86.vendor == VENDOR_INTEL;
     uint32_t first = intel ? 0 : LEAF_EXTENDED;
-    uint32_t last_amd_leaf = x86.version == AMD_PERFMON_V2 ? LEAF_AMD_PERFMON : LEAF_EXTENDED;
+    uint32_t last_amd_leaf = x86.version == AMD_PERFMON_V2 ? LEAF_AMD_PERFMON : LEAF_IBS;
     uint32_t last = intel ? last_intel_leaf() : last_amd_leaf;
     uint32_t qemu_last = vcpu_cpuid(&cpu->vcpu, first, 0).eax;
     struct cpuid out = {0};

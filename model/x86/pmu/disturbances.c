@@ -1,6 +1,6 @@
 /* The noise that adds to counts: stalls, VM exits, SMIs and errata. */
+#include "model/x86/cpu/noise.h"
 #include "model/x86/pmu/counting.h"
-#include "model/x86/pmu/noise.h"
 
 /* Mean instructions between disturbances, and their sizes. All are invented. */
 #define STALL_INTERVAL 200

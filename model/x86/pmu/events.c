@@ -8,8 +8,10 @@
 #define CORE(name) (1U << (name))
 #define BEFORE_ICE_LAKE (CORE(HASWELL) | CORE(SKYLAKE))
 #define INTEL_BIG (BEFORE_ICE_LAKE | CORE(GOLDEN_COVE))
-#define INTEL (INTEL_BIG | CORE(GRACEMONT))
-#define AMD (CORE(ZEN2) | CORE(ZEN4))
+#define PANTHER_LAKE (CORE(COUGAR_COVE) | CORE(DARKMONT))
+#define INTEL (INTEL_BIG | CORE(GRACEMONT) | PANTHER_LAKE)
+#define FROM_ZEN4 (CORE(ZEN4) | CORE(ZEN5))
+#define AMD (CORE(ZEN2) | FROM_ZEN4)
 
 enum umask_rule {
     EXACT,   /* the unit mask must equal the row's */
@@ -77,6 +79,21 @@ static const struct event_row rows[] = {
     {CORE(GRACEMONT), 0xc4, 0xfd, EXACT, SIG_REL_CALL, 0},
     {CORE(GRACEMONT), 0xc4, 0xfe, EXACT, SIG_COND_TAKEN, 0},
 
+    /* Taken conditional branches have a bit for each direction, and here need both. */
+    {PANTHER_LAKE, 0xc4, 0x03, BITS, SIG_COND_TAKEN, 0},
+    {PANTHER_LAKE, 0xc4, 0x04, BITS, SIG_COND_NOT_TAKEN, 0},
+    {PANTHER_LAKE, 0xc4, 0x08, BITS, SIG_RETURN, 0},
+    {PANTHER_LAKE, 0xc4, 0x10, BITS, SIG_IND_CALL, 0},
+    {PANTHER_LAKE, 0xc4, 0x20, BITS, SIG_REL_CALL, 0},
+    {PANTHER_LAKE, 0xc4, 0x40, BITS, SIG_IND_JUMP, 0},
+    {PANTHER_LAKE, 0xc4, 0x80, BITS, SIG_REL_JUMP, 0},
+    {PANTHER_LAKE, 0xe4, 0x01, EXACT, SIG_LBR_INSERT, 0},
+    {CORE(COUGAR_COVE), 0xb0, 0x08, BITS, SIG_DIVIDE, 0},
+    {CORE(COUGAR_COVE), 0xc0, 0x02, EXACT, SIG_NOP, 0},
+    {CORE(COUGAR_COVE), 0xc2, 0x02, EXACT, SIG_INSTRUCTION, 0},
+    {CORE(DARKMONT), 0xc2, 0x00, EXACT, SIG_INSTRUCTION, 0},
+    {CORE(DARKMONT), 0xcd, 0x04, BITS, SIG_DIVIDE, 0},
+
     {AMD, 0x25, 0x08, BITS, SIG_LOCKED, 0},
     {AMD, 0x27, 0x00, IGNORED, SIG_CPUID, 0},
     {AMD, 0x29, 0x01, BITS, SIG_LOAD, 0},
@@ -98,15 +115,15 @@ static const struct event_row rows[] = {
     {AMD, 0xc8, 0x00, IGNORED, SIG_RETURN, 0},
     {AMD, 0xc9, 0x00, IGNORED, SIG_RETURN, SIG_MISPREDICT},
     {AMD, 0xca, 0x00, IGNORED, SIG_INDIRECT, SIG_MISPREDICT},
-    {CORE(ZEN4), 0xcc, 0x00, IGNORED, SIG_INDIRECT, 0},
+    {FROM_ZEN4, 0xcc, 0x00, IGNORED, SIG_INDIRECT, 0},
     {AMD, 0xd1, 0x00, IGNORED, SIG_COND, 0},
     {CORE(ZEN2), 0xd2, 0x00, IGNORED, SIG_COND, SIG_MISPREDICT},
     {AMD, 0xd3, 0x00, IGNORED, SIG_DIVIDE, 0},
     {AMD, 0xd4, 0x00, IGNORED, SIG_DIVIDE, 0},
-    {CORE(ZEN4), 0x120, 0x01, BITS, SIG_CYCLE, 0},
-    {CORE(ZEN4), 0x1c7, 0x00, IGNORED, SIG_COND, SIG_MISPREDICT},
-    {CORE(ZEN4), 0x1c8, 0x00, IGNORED, SIG_UNCONDITIONAL, SIG_MISPREDICT},
-    {CORE(ZEN4), 0x1c9, 0x00, IGNORED, SIG_UNCONDITIONAL, 0},
+    {FROM_ZEN4, 0x120, 0x01, BITS, SIG_CYCLE, 0},
+    {FROM_ZEN4, 0x1c7, 0x00, IGNORED, SIG_COND, SIG_MISPREDICT},
+    {FROM_ZEN4, 0x1c8, 0x00, IGNORED, SIG_UNCONDITIONAL, SIG_MISPREDICT},
+    {FROM_ZEN4, 0x1c9, 0x00, IGNORED, SIG_UNCONDITIONAL, 0},
 };
 
 MODEL_DEFECT(conditionals_silent, "vmware-zero-counts", "intel-*",
@@ -117,6 +134,8 @@ MODEL_DEFECT(calls_as_returns, "x86-returns-count-calls", "intel-* amd-*",
              "The event for near returns counts calls too");
 MODEL_DEFECT(umask_ignored, "intel-umask-ignored", "intel-*",
              "Every unit mask of the branch event counts all branches");
+MODEL_DEFECT(slots_as_cycles, "intel-slots-count-cycles", "intel-sapphirerapids intel-hybrid",
+             "The top-down slots event counts cycles");
 MODEL_DEFECT_WITH(topdown_dead, "intel-topdown-dead", "intel-sapphirerapids", "fixed=7",
                   "Fixed counters 4 to 6 never count");
 
@@ -182,8 +201,11 @@ static struct event look_up(enum microarchitecture core, unsigned code, unsigned
 {
     struct event event = {.weight = 1};
 
-    if (x86.vendor == VENDOR_INTEL && code == 0xa4 && umask == 0x01 && core == GOLDEN_COVE)
-        return (struct event){SIG_CYCLE, 0, 6}; /* TOPDOWN.SLOTS: six to a cycle */
+    if (x86.vendor == VENDOR_INTEL && code == 0xa4 && umask == 0x01 && is_big_core_with_slots(core))
+        return (struct event){SIG_CYCLE, 0,
+                              slots_as_cycles.active ? 1
+                              : core == GOLDEN_COVE  ? 6
+                                                     : 8};
     if (x86.vendor == VENDOR_INTEL && code == 0xc5) {
         code = 0xc4;
         event.all_of = SIG_MISPREDICT;
@@ -221,6 +243,6 @@ struct event event_for_fixed_counter(enum microarchitecture core, unsigned numbe
         return topdown_dead.active ? (struct event){.weight = 1} : topdown[number - slots - 1];
     if (is_denied(equivalent[number].code, equivalent[number].umask))
         return (struct event){.weight = 1};
-    return look_up(number == slots ? GOLDEN_COVE : core, equivalent[number].code,
-                   equivalent[number].umask);
+    return look_up(number == slots && !is_big_core_with_slots(core) ? GOLDEN_COVE : core,
+                   equivalent[number].code, equivalent[number].umask);
 }

@@ -1,9 +1,11 @@
 /* The registers of Intel's architectural PMU, versions 1 to 6. */
 #include <stdlib.h>
 
+#include "model/x86/cpu/msr.h"
+#include "model/x86/cpu/noise.h"
 #include "model/x86/pmu/counters.h"
-#include "model/x86/pmu/msr.h"
-#include "model/x86/pmu/noise.h"
+#include "model/x86/pmu/metrics.h"
+#include "model/x86/pmu/pebs_arch.h"
 #include "model/x86/pmu/pmi.h"
 
 #define MSR_SMI_COUNT 0x34
@@ -39,6 +41,7 @@
 #define CAPABILITY_SMM_FREEZE BIT64(12)
 #define CAPABILITY_FW_WRITE BIT64(13)
 #define CAPABILITY_PEBS_BASELINE BIT64(14)
+#define CAPABILITY_PERF_METRICS BIT64(15)
 
 #define DEBUGCTL_BTF BIT64(1)
 #define DEBUGCTL_UNCORE_PMI BIT64(13)
@@ -64,6 +67,8 @@ MODEL_DEFECT(status_set_ignored, "intel-status-set-ignored", "intel-skylake inte
              "IA32_PERF_GLOBAL_STATUS_SET has no effect");
 MODEL_DEFECT(mask_narrow, "intel-cmask-seven-bits", "intel-*",
              "IA32_PERFEVTSELx drops the top bit of its counter mask");
+MODEL_DEFECT(umask2_dropped, "intel-umask2-dropped", "intel-pantherlake",
+             "IA32_PERFEVTSELx accepts UMASK2 and drops it");
 MODEL_DEFECT_WITH(old_range_dead, "intel-v6-old-range-zero", "intel-*", "version=6",
                   "With version 6, IA32_FIXED_CTRx reads 0 at its old address");
 MODEL_DEFECT(inuse_zero, "intel-inuse-zero", "intel-skylake intel-sapphirerapids",
@@ -120,8 +125,11 @@ static uint64_t valid_select_bits(const struct counter *counter)
         valid |= EVTSEL_ANY;
     if (x86.tsx)
         valid |= EVTSEL_IN_TX | (counter->bit == 2 ? EVTSEL_IN_TXCP : 0);
-    if (x86.pebs == PEBS_ADAPTIVE)
+    /* Linux sets the adaptive bits with architectural PEBS too. */
+    if (x86.pebs >= PEBS_ADAPTIVE)
         valid |= EVTSEL_ADAPTIVE;
+    if (x86.lbr_logging && x86.lbr == LBR_ARCH && counter->bit < LOGGING_COUNTERS)
+        valid |= EVTSEL_LOG_IN_LBR;
     if (x86.version >= 6 && x86.leaf_23)
         valid |= EVTSEL_EQ | EVTSEL_UMASK2;
     return valid;
@@ -137,6 +145,8 @@ static enum msr_result select_msr(struct cpu *cpu, struct msr_access *access,
         return result;
     if (mask_narrow.active)
         select &= ~BIT64(31);
+    if (umask2_dropped.active)
+        select &= ~EVTSEL_UMASK2;
 
     struct event event = event_for_code(cpu->type->microarchitecture, select & 0xff,
                                         (unsigned)bit_field(select, 15, 8));
@@ -170,11 +180,11 @@ static enum msr_result fixed_ctrl_msr(struct cpu *cpu, struct msr_access *access
 {
     uint64_t field = FIXED_CTRL_OS | FIXED_CTRL_USR | FIXED_CTRL_PMI |
                      (has_anythread() ? FIXED_CTRL_ANY : 0) |
-                     (x86.pebs == PEBS_ADAPTIVE ? FIXED_CTRL_ADAPTIVE : 0);
+                     (x86.pebs >= PEBS_ADAPTIVE ? FIXED_CTRL_ADAPTIVE : 0);
     uint64_t valid = 0;
 
     for (unsigned i = 0; i < cpu->type->fixed_counters; i++)
-        valid |= field << (i * FIXED_CTRL_STRIDE);
+        valid |= has_fixed_counter(cpu, i) ? field << (i * FIXED_CTRL_STRIDE) : 0;
 
     enum msr_result result = msr_checked(access, &cpu->fixed_ctrl, valid);
 
@@ -192,15 +202,22 @@ void intel_reset(struct cpu *cpu)
     program_fixed_counters(cpu);
 }
 
+static uint64_t global_bits(const struct cpu *cpu)
+{
+    return counters_present(cpu) | (cpu->type->perf_metrics ? GLOBAL_PERF_METRICS : 0);
+}
+
 static enum msr_result change_status_msr(struct cpu *cpu, struct msr_access *access, bool set)
 {
-    uint64_t valid = counters_present(cpu) | STATUS_OVF_BUFFER | (set ? 0 : STATUS_COND_CHGD);
+    uint64_t valid = global_bits(cpu) | STATUS_OVF_BUFFER | (set ? 0 : STATUS_COND_CHGD);
     uint64_t bits = 0;
 
     if (x86.version >= 3)
         valid |= STATUS_OVF_UNCORE;
     if (x86.version >= 4)
         valid |= STATUS_LBR_FRZ | STATUS_CTR_FRZ | STATUS_ASCI;
+    if (x86.pebs == PEBS_ARCHITECTURAL)
+        valid |= STATUS_ARCH_PEBS;
     if (msr_checked(access, &bits, valid) == MSR_FAULT)
         return MSR_FAULT;
     if (set && status_set_ignored.active)
@@ -232,7 +249,7 @@ static enum msr_result global_msr(struct cpu *cpu, struct msr_access *access)
     case IA32_PERF_GLOBAL_STATUS:
         return msr_read_only(access, cpu->global_status & ~noise_late_flags(cpu));
     case IA32_PERF_GLOBAL_CTRL:
-        return msr_checked(access, &cpu->global_ctrl, counters_present(cpu));
+        return msr_checked(access, &cpu->global_ctrl, global_bits(cpu));
     case IA32_PERF_GLOBAL_STATUS_RESET:
         return change_status_msr(cpu, access, false);
     case IA32_PERF_GLOBAL_STATUS_SET:
@@ -244,14 +261,16 @@ static enum msr_result global_msr(struct cpu *cpu, struct msr_access *access)
     }
 }
 
-static uint64_t capabilities(void)
+static uint64_t capabilities(const struct cpu *cpu)
 {
     uint64_t value = (x86.lbr == LBR_ARCH ? 0x3f : x86.lbr_format) | CAPABILITY_SMM_FREEZE;
 
     if (x86.pebs && !x86.pebs_format_hidden)
         value |= CAPABILITY_PEBS_TRAP | CAPABILITY_PEBS_ARCH_REGS | (uint64_t)x86.pebs << 8;
-    if (x86.pebs == PEBS_ADAPTIVE && !x86.pebs_baseline_hidden)
+    if (x86.pebs >= PEBS_ADAPTIVE && !x86.pebs_baseline_hidden)
         value |= CAPABILITY_PEBS_BASELINE;
+    if (cpu->type->perf_metrics)
+        value |= CAPABILITY_PERF_METRICS;
     return value | (x86.full_width_writes ? CAPABILITY_FW_WRITE : 0);
 }
 
@@ -269,7 +288,7 @@ static enum msr_result debugctl_msr(struct cpu *cpu, struct msr_access *access)
         }
         access->value &= ~DEBUGCTL_LBR;
     }
-    return msr_checked(access, &cpu->debugctl, valid & ~msr_refused_debugctl_bits());
+    return msr_debugctl(cpu, access, valid);
 }
 
 static enum msr_result counter_msr(struct cpu *cpu, struct msr_access *access)
@@ -283,28 +302,37 @@ static enum msr_result counter_msr(struct cpu *cpu, struct msr_access *access)
         return full_counter_msr(cpu, access, &cpu->general[index - IA32_A_PMC0]);
     if (index - IA32_PERFEVTSEL0 < general)
         return select_msr(cpu, access, &cpu->general[index - IA32_PERFEVTSEL0]);
-    if (index - IA32_FIXED_CTR0 < cpu->type->fixed_counters && old_range_dead.active &&
+    if (has_fixed_counter(cpu, index - IA32_FIXED_CTR0) && old_range_dead.active &&
         x86.version >= 6)
         return msr_read_only(access, 0);
-    if (index - IA32_FIXED_CTR0 < cpu->type->fixed_counters)
+    if (has_fixed_counter(cpu, index - IA32_FIXED_CTR0))
         return full_counter_msr(cpu, access, &cpu->fixed[index - IA32_FIXED_CTR0]);
     return MSR_UNKNOWN;
 }
 
-/* Version 6 gives each counter a block: its value, then IA32_PMC_GPn_CFG_A, the selector. */
+/* Version 6 gives each counter a block: its value, then CFG_A (the selector), CFG_B and CFG_C. */
 static enum msr_result alias_msr(struct cpu *cpu, struct msr_access *access)
 {
     uint32_t general = (access->index - IA32_PMC_GP0_CTR) / ALIAS_STRIDE;
     uint32_t fixed = (access->index - IA32_PMC_FX0_CTR) / ALIAS_STRIDE;
-    uint32_t part = access->index % ALIAS_STRIDE;
+    bool is_general = general < cpu->type->general_counters;
 
-    if (general < cpu->type->general_counters && part == 0)
-        return full_counter_msr(cpu, access, &cpu->general[general]);
-    if (general < cpu->type->general_counters && part == 1)
-        return select_msr(cpu, access, &cpu->general[general]);
-    if (fixed < cpu->type->fixed_counters && part == 0)
-        return full_counter_msr(cpu, access, &cpu->fixed[fixed]);
-    return MSR_UNKNOWN;
+    if (!is_general && !has_fixed_counter(cpu, fixed))
+        return MSR_UNKNOWN;
+
+    struct counter *counter = is_general ? &cpu->general[general] : &cpu->fixed[fixed];
+
+    switch (access->index % ALIAS_STRIDE) {
+    case 0:
+        return full_counter_msr(cpu, access, counter);
+    case 1:
+        return is_general ? select_msr(cpu, access, counter) : MSR_UNKNOWN;
+    case 2:
+        return x86.auto_reload ? msr_checked(access, &counter->reloaded_by, counters_present(cpu))
+                               : MSR_UNKNOWN;
+    default:
+        return arch_pebs_counter_msr(cpu, access, counter);
+    }
 }
 
 static enum msr_result auxiliary_msr(struct cpu *cpu, struct msr_access *access)
@@ -317,19 +345,19 @@ static enum msr_result auxiliary_msr(struct cpu *cpu, struct msr_access *access)
     case IA32_DEBUGCTL:
         return debugctl_msr(cpu, access);
     case IA32_PERF_CAPABILITIES:
-        return msr_read_only(access, capabilities());
+        return msr_read_only(access, capabilities(cpu));
     case MSR_OFFCORE_RSP_0:
     case MSR_OFFCORE_RSP_1:
         return msr_checked(access, &cpu->offcore_rsp[access->index - MSR_OFFCORE_RSP_0],
-                           core == GRACEMONT ? UINT64_MAX : BITS64(37, 0));
+                           core >= GRACEMONT ? UINT64_MAX : BITS64(37, 0));
     case MSR_PEBS_LD_LAT:
         return msr_checked(access, &cpu->pebs_ld_lat, BITS64(15, 0));
     case MSR_PEBS_FRONTEND:
-        if (core != SKYLAKE && core != GOLDEN_COVE)
+        if (core != SKYLAKE && !is_big_core_with_slots(core))
             return MSR_UNKNOWN;
         return msr_checked(access, &cpu->pebs_frontend, BITS64(22, 0));
     default:
-        return MSR_UNKNOWN;
+        return metrics_msr(cpu, access);
     }
 }
 

@@ -1,10 +1,9 @@
 #include "model/x86/pmu/pebs.h"
 
-#include <stdio.h>
-
 #include "model/x86/pmu/counters.h"
+#include "model/x86/pmu/pebs_arch.h"
+#include "model/x86/pmu/pebs_groups.h"
 #include "model/x86/pmu/pmi.h"
-#include "model/x86/pmu/recorder.h"
 
 #define EVENT_INST_RETIRED 0xc0
 #define IA32_PEBS_ENABLE 0x3f1
@@ -15,6 +14,7 @@
 #define DATA_CFG_GPRS BIT64(1)
 #define DATA_CFG_XMMS BIT64(2)
 #define DATA_CFG_LBRS BIT64(3)
+#define DATA_CFG_COUNTERS BIT64(4)
 #define DATA_CFG_LBR_ENTRIES BITS64(31, 24)
 
 #define DS_PEBS_FIELDS 0x20
@@ -23,26 +23,14 @@
 #define DS_FIXED_RESET 0x80
 #define LEGACY_PEBS_COUNTERS 4
 #define ADAPTIVE_PEBS_COUNTERS 8
-#define XMM_REGISTERS 16
-#define MAX_RECORD_WORDS (4 + 4 + 18 + 2 * XMM_REGISTERS + 3 * MAX_LBR_DEPTH)
-#define DATA_SOURCE_L1_HIT 1
-#define L1_LATENCY 5
 #define OVERRUN_BYTES 4096
-#define HOST_TEXT UINT64_C(0xffffffff81000000)
-
-#define ADAPTIVE_PROFILES "intel-sapphirerapids intel-hybrid"
 
 MODEL_DEFECT(always_adaptive, "kvm-pebs-always-adaptive", ADAPTIVE_PROFILES,
              "Records are adaptive although the counter's adaptive bit is clear");
-MODEL_DEFECT(host_lbr, "kvm-pebs-host-lbr", ADAPTIVE_PROFILES,
-             "The LBR group of a record holds the host's addresses");
 
 MODEL_DEFECT(faults, "intel-pebs-faults", "intel-*", "PEBS is advertised and its registers fault");
 MODEL_DEFECT(no_records, "intel-pebs-no-records", "intel-*",
              "PEBS is advertised and writes no record");
-MODEL_DEFECT(wrong_ip, "intel-pebs-wrong-ip", "intel-*",
-             "EventingIP is the instruction after the one that caused the event");
-MODEL_DEFECT(wrong_counter, "intel-pebs-wrong-counter", "intel-*", "Every record names counter 0");
 MODEL_DEFECT(no_reload, "intel-pebs-no-reload", "intel-*", "A record does not reload its counter");
 MODEL_DEFECT(no_threshold, "intel-pebs-no-threshold", "intel-*",
              "Reaching the buffer's threshold raises no interrupt");
@@ -55,20 +43,12 @@ struct ds_pebs_fields {
     uint64_t base, index, absolute_maximum, interrupt_threshold;
 };
 
-struct record {
-    uint64_t words[MAX_RECORD_WORDS];
-    unsigned count;
-};
-
-struct sample {
-    uint64_t counters, next_pc;
-    uint32_t signals;
-};
-
 static uint64_t capable_counters(const struct cpu *cpu)
 {
     if (x86.pebs_baseline_hidden)
         return low_bits(cpu->type->general_counters);
+    if (x86.pebs > PEBS_ADAPTIVE)
+        return counters_present(cpu);
     if (x86.pebs == PEBS_ADAPTIVE)
         return counters_present(cpu) & ~BITS64(FIRST_FIXED_BIT - 1, ADAPTIVE_PEBS_COUNTERS);
     return counters_present(cpu) & low_bits(LEGACY_PEBS_COUNTERS);
@@ -79,7 +59,7 @@ static enum msr_result enable_msr(struct cpu *cpu, struct msr_access *access)
     uint64_t valid = capable_counters(cpu);
 
     /* The older formats have a load-latency enable for each counter, 32 bits up. */
-    if (x86.pebs != PEBS_ADAPTIVE)
+    if (!pebs_is_adaptive())
         valid |= valid << 32;
 
     enum msr_result result = msr_checked(access, &cpu->pebs.enable, valid);
@@ -92,6 +72,8 @@ enum msr_result pebs_msr(struct cpu *cpu, struct msr_access *access)
 {
     if (!x86.pebs)
         return MSR_UNKNOWN;
+    if (x86.pebs == PEBS_ARCHITECTURAL && access->index != IA32_DS_AREA)
+        return faults.active ? MSR_UNKNOWN : arch_pebs_msr(cpu, access);
     if (faults.active && (access->index == IA32_PEBS_ENABLE || access->index == IA32_DS_AREA))
         return MSR_FAULT;
     if (access->index == IA32_PEBS_ENABLE)
@@ -100,8 +82,14 @@ enum msr_result pebs_msr(struct cpu *cpu, struct msr_access *access)
         return MSR_FAULT;
     if (access->index == IA32_DS_AREA)
         return msr_address(access, &cpu->pebs.ds_area);
-    if (access->index == MSR_PEBS_DATA_CFG && x86.pebs == PEBS_ADAPTIVE)
-        return msr_checked(access, &cpu->pebs.data_cfg, BITS64(3, 0) | DATA_CFG_LBR_ENTRIES);
+    if (access->index == MSR_PEBS_DATA_CFG && pebs_is_adaptive())
+        return msr_checked(access, &cpu->pebs.data_cfg,
+                           BITS64(3, 0) | DATA_CFG_LBR_ENTRIES |
+                               (x86.pebs == PEBS_SNAPSHOTS
+                                    ? DATA_CFG_COUNTERS |
+                                          low_bits(cpu->type->general_counters) << 32 |
+                                          (uint64_t)fixed_counters_of(cpu->type) << 48
+                                    : 0));
     return MSR_UNKNOWN;
 }
 
@@ -117,85 +105,24 @@ bool pebs_arm(struct cpu *cpu, const struct counter *counter)
     return bit;
 }
 
-static void put(struct record *record, uint64_t word)
+static void build_legacy(struct pebs_record *record, const struct cpu *cpu,
+                         const struct pebs_sample *sample)
 {
-    record->words[record->count++] = word;
-}
-
-static void put_registers(struct record *record, const struct cpu *cpu, const struct sample *sample)
-{
-    static const enum vcpu_register legacy_order[R8] = {RAX, RBX, RCX, RDX, RSI, RDI, RBP, RSP};
-
-    put(record, vcpu_rflags(&cpu->vcpu));
-    put(record, sample->next_pc);
-    for (enum vcpu_register name = RAX; name <= R15; name++) {
-        bool reordered = x86.pebs != PEBS_ADAPTIVE && name < R8;
-
-        put(record, vcpu_read(&cpu->vcpu, reordered ? legacy_order[name] : name));
-    }
-}
-
-static void put_memory_access(struct record *record, const struct cpu *cpu,
-                              const struct sample *sample)
-{
-    bool accessed = sample->signals & (SIG_LOAD | SIG_STORE);
-
-    put(record, accessed ? cpu->data_address : 0);
-    put(record, accessed ? DATA_SOURCE_L1_HIT : 0);
-    put(record, sample->signals & SIG_LOAD ? L1_LATENCY : 0);
-}
-
-static void put_xmms(struct record *record)
-{
-    for (unsigned i = 0; i < XMM_REGISTERS; i++) {
-        char name[sizeof("xmm15")];
-        uint64_t halves[2] = {0};
-
-        snprintf(name, sizeof(name), "xmm%u", i);
-        machine_read_wide_register(machine_find_register(name), halves, sizeof(halves));
-        put(record, halves[0]);
-        put(record, halves[1]);
-    }
-}
-
-static void put_branches(struct record *record, const struct cpu *cpu, uint64_t count)
-{
-    for (unsigned age = 0; age < smaller(count, MAX_LBR_DEPTH); age++) {
-        struct lbr_entry entry = recorder_entry(cpu, age);
-
-        if (host_lbr.active)
-            entry = (struct lbr_entry){HOST_TEXT + age, HOST_TEXT + MAX_LBR_DEPTH + age, 0};
-        put(record, entry.from);
-        put(record, entry.to);
-        put(record, entry.info);
-    }
-}
-
-static uint64_t eventing_ip(const struct cpu *cpu, const struct sample *sample)
-{
-    return wrong_ip.active ? sample->next_pc : cpu->running_pc;
-}
-
-static uint64_t applicable_counters(const struct sample *sample)
-{
-    return wrong_counter.active ? 1 : sample->counters;
-}
-
-static void build_legacy(struct record *record, const struct cpu *cpu, const struct sample *sample)
-{
-    put_registers(record, cpu, sample);
+    pebs_put_registers(record, cpu, sample);
     /* Before Skylake this field is a copy of the whole status register. */
-    put(record, applicable_counters(sample) | (x86.pebs == PEBS_SKYLAKE ? 0 : cpu->global_status));
-    put_memory_access(record, cpu, sample);
+    pebs_put(record, pebs_applicable_counters(sample) |
+                         (x86.pebs == PEBS_SKYLAKE ? 0 : cpu->global_status));
+    pebs_put_memory_access(record, cpu, sample);
     if (x86.pebs >= PEBS_HASWELL) {
-        put(record, eventing_ip(cpu, sample));
-        put(record, 0); /* TSX abort information */
+        pebs_put(record, pebs_eventing_ip(cpu, sample));
+        pebs_put(record, 0); /* TSX abort information */
     }
     if (x86.pebs >= PEBS_SKYLAKE)
-        put(record, vcpu_tsc(&cpu->vcpu));
+        pebs_put(record, vcpu_tsc(&cpu->vcpu));
 }
 
-static void build_adaptive(struct record *record, struct cpu *cpu, const struct sample *sample)
+static void build_adaptive(struct pebs_record *record, struct cpu *cpu,
+                           const struct pebs_sample *sample)
 {
     uint64_t groups = 0;
 
@@ -206,51 +133,69 @@ static void build_adaptive(struct record *record, struct cpu *cpu, const struct 
     }
     if (drops_xmms.active)
         groups &= ~DATA_CFG_XMMS;
-    put(record, groups);
-    put(record, eventing_ip(cpu, sample));
-    put(record, applicable_counters(sample));
-    put(record, vcpu_tsc(&cpu->vcpu));
+    pebs_put(record, (uint32_t)groups);
+    pebs_put(record, pebs_eventing_ip(cpu, sample));
+    pebs_put(record, pebs_applicable_counters(sample));
+    pebs_put(record, vcpu_tsc(&cpu->vcpu));
     if (groups & DATA_CFG_MEMORY) {
-        put_memory_access(record, cpu, sample);
-        put(record, 0); /* TSX abort information */
+        pebs_put_memory_access(record, cpu, sample);
+        pebs_put(record, 0); /* TSX abort information */
     }
     if (groups & DATA_CFG_GPRS)
-        put_registers(record, cpu, sample);
+        pebs_put_registers(record, cpu, sample);
     if (groups & DATA_CFG_XMMS)
-        put_xmms(record);
+        pebs_put_xmms(record);
     if (groups & DATA_CFG_LBRS)
-        put_branches(record, cpu, bit_field(groups, 31, 24) + 1);
+        pebs_put_branches(record, cpu, bit_field(groups, 31, 24) + 1);
+    if (groups & DATA_CFG_COUNTERS)
+        pebs_put_snapshot(record, cpu, (uint32_t)bit_field(groups, 47, 32),
+                          (uint32_t)bit_field(groups, 55, 48));
     record->words[0] |= record->count * sizeof(uint64_t) << 48;
 }
 
+static void signal_threshold(struct cpu *cpu, uint64_t flag, const struct counter *cause)
+{
+    if (no_threshold.active)
+        return;
+    cpu->global_status |= flag;
+    pmi_request(cpu, cause);
+}
+
 /* Returns false when there is no room, or the DS area is not mapped. */
-static bool store(struct cpu *cpu, const struct record *record, const struct counter *cause)
+static bool store(struct cpu *cpu, const struct pebs_record *record, const struct counter *cause)
 {
     size_t size = record->count * sizeof(uint64_t);
     struct ds_pebs_fields buffer;
 
-    if (no_records.active ||
-        !machine_read_virtual(cpu->pebs.ds_area + DS_PEBS_FIELDS, &buffer, sizeof(buffer)) ||
+    if (no_records.active)
+        return false;
+    if (x86.pebs == PEBS_ARCHITECTURAL) {
+        bool stored = arch_pebs_store(cpu, record, overrun.active ? OVERRUN_BYTES : 0);
+
+        if (stored && arch_pebs_is_at_threshold(cpu))
+            signal_threshold(cpu, STATUS_ARCH_PEBS, cause);
+        return stored;
+    }
+    if (!machine_read_virtual(cpu->pebs.ds_area + DS_PEBS_FIELDS, &buffer, sizeof(buffer)) ||
         buffer.index + size > buffer.absolute_maximum + (overrun.active ? OVERRUN_BYTES : 0) ||
         !machine_write_virtual(buffer.index, record->words, size))
         return false;
     buffer.index += size;
     machine_write_virtual(cpu->pebs.ds_area + DS_PEBS_INDEX, &buffer.index, sizeof(buffer.index));
-    if (buffer.index >= buffer.interrupt_threshold && !no_threshold.active) {
-        cpu->global_status |= STATUS_OVF_BUFFER;
-        pmi_request(cpu, cause);
-    }
+    if (buffer.index >= buffer.interrupt_threshold)
+        signal_threshold(cpu, STATUS_OVF_BUFFER, cause);
     return true;
 }
 
 static void reload(struct cpu *cpu, struct counter *counter)
 {
-    uint64_t offset = counter->bit < FIRST_FIXED_BIT
+    uint64_t offset = counter->bit < FIRST_FIXED_BIT || x86.pebs >= PEBS_32_COUNTERS
                           ? DS_GENERAL_RESET + counter->bit * sizeof(uint64_t)
                           : DS_FIXED_RESET + (counter->bit - FIRST_FIXED_BIT) * sizeof(uint64_t);
-    uint64_t value = 0;
+    uint64_t value = counter_reload_value(counter);
 
-    machine_read_virtual(cpu->pebs.ds_area + offset, &value, sizeof(value));
+    if (x86.pebs != PEBS_ARCHITECTURAL)
+        machine_read_virtual(cpu->pebs.ds_area + offset, &value, sizeof(value));
     if (!no_reload.active)
         counter_write(cpu, counter, value);
     cpu->global_status &= ~BIT64(counter->bit);
@@ -258,12 +203,14 @@ static void reload(struct cpu *cpu, struct counter *counter)
 
 void pebs_record(struct cpu *cpu, uint32_t signals, uint64_t next_pc)
 {
-    const struct sample sample = {cpu->pebs.triggered, next_pc, signals};
-    struct record record = {.count = 0};
+    const struct pebs_sample sample = {cpu->pebs.triggered, next_pc, signals};
+    struct pebs_record record = {.count = 0};
 
     cpu->pebs.triggered = 0;
     cpu->pebs.armed &= ~sample.counters;
-    if (x86.pebs == PEBS_ADAPTIVE)
+    if (x86.pebs == PEBS_ARCHITECTURAL)
+        arch_pebs_build(&record, cpu, &sample);
+    else if (pebs_is_adaptive())
         build_adaptive(&record, cpu, &sample);
     else
         build_legacy(&record, cpu, &sample);

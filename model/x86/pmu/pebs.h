@@ -1,7 +1,7 @@
-/* Processor event-based sampling, through the DS save area. */
+/* Processor event-based sampling, through the DS save area or architectural. */
 #pragma once
 
-#include "model/x86/pmu/msr.h"
+#include "model/x86/cpu/msr.h"
 
 enum msr_result pebs_msr(struct cpu *cpu, struct msr_access *access);
 /* At an overflow. Returns true if the counter is now armed, which puts off its interrupt. */

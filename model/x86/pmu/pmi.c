@@ -1,8 +1,8 @@
 #include "model/x86/pmu/pmi.h"
 
+#include "model/x86/cpu/noise.h"
+#include "model/x86/lbr/recorder.h"
 #include "model/x86/pmu/counters.h"
-#include "model/x86/pmu/noise.h"
-#include "model/x86/pmu/recorder.h"
 #include "model/x86/pmu/siblings.h"
 
 #define APIC_SVR 0xf0
@@ -25,6 +25,8 @@ MODEL_DEFECT(pmi_adds_one, "xen-pmi-overcount", "intel-*",
 MODEL_DEFECT(last_lost, "x86-lost-pmi", EVERY_X86, "The last general counter never interrupts");
 MODEL_DEFECT(fixed_lost, "intel-fixed-lost-pmi", "intel-*", "Fixed counters never interrupt");
 MODEL_DEFECT(nmi_lost, "x86-lost-nmi", EVERY_X86, "A PMI in NMI mode is not delivered");
+MODEL_DEFECT(nmi_maskable, "x86-nmi-waits-for-sti", EVERY_X86,
+             "A PMI in NMI mode is held back while RFLAGS.IF is clear");
 MODEL_DEFECT(rarely_lost, "x86-rarely-lost-pmi", EVERY_X86, "Every 97th PMI is not delivered");
 MODEL_DEFECT(seldom_lost, "x86-seldom-lost-pmi", EVERY_X86,
              "One PMI in 100,000 is lost, as decided by the last four periods written");
@@ -43,6 +45,7 @@ MODEL_DEFECT(lbr_freeze_ignored, "x86-lbr-freeze-ignored", FREEZING,
 void pmi_reset(struct cpu *cpu)
 {
     cpu->pmi.due = cpu->pmi.freeze_due = cpu->pmi.repeat_due = cpu->pmi.ipi_due = NEVER;
+    cpu->pmi.sample_due = NEVER;
     cpu->pmi.skid_random = random_stream(model_config.seed, cpu->index, "skid");
 }
 
@@ -99,9 +102,17 @@ void pmi_request_now(struct cpu *cpu, const struct counter *cause)
     schedule(cpu, cause, 0);
 }
 
+void pmi_request_for_sample(struct cpu *cpu)
+{
+    struct pmi_state *pmi = &cpu->pmi;
+
+    pmi->sample_due =
+        smaller(pmi->sample_due, cpu->clock + skid_draw(&model_config.skid[0], &pmi->skid_random));
+}
+
 uint64_t pmi_next_deadline(const struct cpu *cpu)
 {
-    return smaller(smaller(cpu->pmi.due, cpu->pmi.ipi_due),
+    return smaller(smaller(cpu->pmi.due, smaller(cpu->pmi.ipi_due, cpu->pmi.sample_due)),
                    smaller(cpu->pmi.freeze_due, cpu->pmi.repeat_due));
 }
 
@@ -156,6 +167,17 @@ static bool send_ipi(struct cpu *cpu)
     return true;
 }
 
+static bool send_for_sample(struct cpu *cpu)
+{
+    uint32_t lvt = cpu->ibs.extended_lvt[IBS_LVT_ENTRY];
+    bool sends = cpu->pmi.sample_due != NEVER && !(lvt & LVT_MASKED);
+
+    cpu->pmi.sample_due = NEVER;
+    if (sends)
+        vcpu_apic_send(&cpu->vcpu, lvt);
+    return sends;
+}
+
 void pmi_delay_self_ipi(struct cpu *cpu, uint32_t command)
 {
     send_ipi(cpu);
@@ -169,11 +191,13 @@ bool pmi_send_if_due(struct cpu *cpu)
 
     if (cpu->clock >= pmi->ipi_due)
         return send_ipi(cpu);
+    if (cpu->clock >= pmi->sample_due && send_for_sample(cpu))
+        return true;
     if (cpu->clock >= pmi->repeat_due) {
         pmi->repeat_due = NEVER;
         return send(cpu, doubled.active || rarely_doubled.active);
     }
-    if (cpu->clock < pmi->due)
+    if (cpu->clock < pmi->due || (nmi_maskable.active && !(vcpu_rflags(&cpu->vcpu) & RFLAGS_IF)))
         return false;
     pmi->due = NEVER;
 
@@ -194,6 +218,7 @@ bool pmi_send_if_due(struct cpu *cpu)
 void pmi_send_before_halt(struct cpu *cpu)
 {
     send_ipi(cpu);
+    send_for_sample(cpu);
     if (cpu->pmi.due == NEVER)
         return;
     cpu->pmi.due = cpu->clock;

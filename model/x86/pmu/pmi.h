@@ -10,6 +10,8 @@ void pmi_request_now(struct cpu *cpu, const struct counter *cause);
 /* Takes over an IPI that the running instruction would send to its own CPU, to deliver it late. */
 void pmi_delay_self_ipi(struct cpu *cpu, uint32_t command);
 /* The clock at which pmi_freeze_if_due() or pmi_send_if_due() next has work. */
+/* For IBS, through its entry of the extended LVT. */
+void pmi_request_for_sample(struct cpu *cpu);
 uint64_t pmi_next_deadline(const struct cpu *cpu);
 void pmi_freeze_if_due(struct cpu *cpu);
 /* Returns whether the APIC was given an interrupt. */

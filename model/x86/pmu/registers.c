@@ -1,7 +1,8 @@
 /* Finds the part of the PMU that owns an MSR. */
+#include "model/x86/lbr/recorder.h"
+#include "model/x86/pmu/ibs.h"
 #include "model/x86/pmu/order_defects.h"
 #include "model/x86/pmu/pebs.h"
-#include "model/x86/pmu/recorder.h"
 
 MODEL_DEFECT(absent_accepted, "x86-absent-msr-reads-zero", "intel-* amd-*",
              "PMU registers that do not exist read 0 and ignore writes");
@@ -41,6 +42,7 @@ static const struct {
     {0xc0010200, 0xc001021f},
     {0xc0010240, 0xc001025f},
     {0xc0010300, 0xc001037f},
+    {0xc0011030, 0xc001103f},
 };
 
 void msr_reset(struct cpu *cpu)
@@ -49,6 +51,8 @@ void msr_reset(struct cpu *cpu)
         cpu->global_ctrl = 0;
     if (x86.vendor == VENDOR_INTEL)
         intel_reset(cpu);
+    else
+        ibs_reset(cpu);
 }
 
 static enum msr_result absent_msr(const struct msr_access *access)
@@ -67,6 +71,8 @@ static enum msr_result ask_owner(struct cpu *cpu, struct msr_access *access)
 
     if (result == MSR_UNKNOWN)
         result = pebs_msr(cpu, access);
+    if (result == MSR_UNKNOWN)
+        result = ibs_msr(cpu, access);
     if (result == MSR_UNKNOWN)
         result = recorder_msr(cpu, access);
     return result == MSR_UNKNOWN ? absent_msr(access) : result;

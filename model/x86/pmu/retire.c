@@ -1,11 +1,12 @@
 #include "model/x86/pmu/retire.h"
 
+#include "model/x86/cpu/noise.h"
+#include "model/x86/lbr/recorder.h"
 #include "model/x86/pmu/counting.h"
-#include "model/x86/pmu/noise.h"
+#include "model/x86/pmu/ibs.h"
 #include "model/x86/pmu/pebs.h"
 #include "model/x86/pmu/pipeline.h"
 #include "model/x86/pmu/pmi.h"
-#include "model/x86/pmu/recorder.h"
 #include "model/x86/pmu/svm.h"
 #include "model/x86/pmu/watch.h"
 
@@ -115,6 +116,8 @@ void retire_instruction(struct cpu *cpu, uint64_t next_pc, unsigned next_cpl)
     counters_add(cpu, signals, 1);
     if (cpu->pebs.triggered)
         pebs_record(cpu, signals, next_pc);
+    if (cpu->ibs.running)
+        ibs_retire(cpu, instruction, signals, next_pc);
     if (cpu->clock >= cpu->noise.due)
         noise_disturb(cpu);
     if (cpu->clock >= cpu->pmi.freeze_due)

@@ -1,7 +1,7 @@
 #include "model/x86/pmu/watch.h"
 
-#include "model/x86/pmu/noise.h"
-#include "model/x86/pmu/recorder.h"
+#include "model/x86/cpu/noise.h"
+#include "model/x86/lbr/recorder.h"
 
 #define CPUID_SHADOW 16
 
@@ -17,7 +17,7 @@ void signals_choose_watched(struct cpu *cpu)
     cpu->located = recorder_is_recording(cpu) ? SIG_BRANCH : 0;
     if (cpu->located || (cpu->counted & SIG_MISPREDICT))
         watched |= SIG_BRANCH | SIG_MISPREDICT;
-    if (cpu->counted & (SIG_CACHE_REFERENCE | SIG_CACHE_MISS))
+    if (cpu->ibs.running || (cpu->counted & (SIG_CACHE_REFERENCE | SIG_CACHE_MISS)))
         watched |= SIG_LOAD | SIG_STORE | SIG_CACHE_FLUSH;
     if (cpu->counting_count)
         watched |= noise_watched_signals() | (model_config.shuffle ? SIG_DIVIDE : 0);

@@ -1,13 +1,15 @@
 #include "model/x86/qemu/emulate.h"
 
+#include "model/x86/cpu/msr.h"
 #include "model/x86/pmu/counters.h"
 #include "model/x86/pmu/cpuid.h"
-#include "model/x86/pmu/msr.h"
+#include "model/x86/pmu/metrics.h"
 #include "model/x86/pmu/pipeline.h"
 #include "model/x86/pmu/pmi.h"
 #include "model/x86/pmu/siblings.h"
 #include "model/x86/pmu/svm.h"
 #include "model/x86/qemu/execute.h"
+#include "model/x86/qemu/extended_lvt.h"
 #include "model/x86/qemu/idle.h"
 #include "model/x86/qemu/self_ipi.h"
 #include "model/x86/qemu/svm_fixes.h"
@@ -20,12 +22,14 @@
 #define MISC_ENABLE_BTS_UNAVAILABLE BIT64(11)
 #define MISC_ENABLE_PEBS_UNAVAILABLE BIT64(12)
 #define CR4_PCE BIT64(8)
+#define RDPMC_METRICS 0x20000000U
 #define RDPMC_FIXED 0x40000000U
 #define RDPMC_FAST 0x80000000U
 #define VMEXIT_RDPMC 0x6f
 #define VMEXIT_CPUID 0x72
 #define VMEXIT_MSR 0x7c
 
+MODEL_DEFECT(debugctl_lost, "x86-debugctl-lost-at-exit", EVERY_X86, "CPUID clears DEBUGCTL");
 MODEL_DEFECT(rdpmc_fast, "kvm-rdpmc-fast", "intel-*", "RDPMC with ECX bit 31 returns a value");
 MODEL_DEFECT(rdpmc_truncates, "x86-rdpmc-truncated", "intel-* amd-*",
              "RDPMC returns only the low 32 bits");
@@ -56,6 +60,8 @@ static void emulate_cpuid(struct cpu *cpu, const struct instruction *instruction
     const struct vcpu *vcpu = &cpu->vcpu;
 
     vcpu_check_intercept(vcpu, VMEXIT_CPUID, 0);
+    if (debugctl_lost.active)
+        cpu->debugctl = 0;
 
     struct cpuid result =
         cpuid_query(cpu, (uint32_t)vcpu_read(vcpu, RAX), (uint32_t)vcpu_read(vcpu, RCX));
@@ -71,7 +77,8 @@ static uint64_t read_misc_enable(struct cpu *cpu)
 {
     vcpu_run_rdmsr(&cpu->vcpu);
     return (read_edx_eax(cpu) & ~MISC_ENABLE_PEBS_UNAVAILABLE) | MISC_ENABLE_PERFMON_AVAILABLE |
-           MISC_ENABLE_BTS_UNAVAILABLE | (x86.pebs ? 0 : MISC_ENABLE_PEBS_UNAVAILABLE);
+           MISC_ENABLE_BTS_UNAVAILABLE |
+           (x86.pebs && x86.pebs != PEBS_ARCHITECTURAL ? 0 : MISC_ENABLE_PEBS_UNAVAILABLE);
 }
 
 /* Registers that are QEMU's, but that the model follows or amends. */
@@ -105,6 +112,13 @@ static void emulate_msr(struct cpu *cpu, const struct instruction *instruction)
     if (access.write)
         access.value = read_edx_eax(cpu);
 
+    /* QEMU would fault on a write of these. */
+    if (extended_lvt_msr(cpu, &access) == MSR_DONE) {
+        if (access.write)
+            vcpu_skip_instruction(&cpu->vcpu, instruction->length);
+        return_edx_eax(cpu, instruction, access.value);
+    }
+
     enum msr_result result = msr_access(cpu, &access);
 
     if (result == MSR_UNKNOWN) {
@@ -126,7 +140,7 @@ static const struct counter *counter_for_rdpmc(const struct cpu *cpu, uint32_t i
         index &= ~RDPMC_FAST;
     if (index < cpu->type->general_counters)
         return &cpu->general[index];
-    if (index - RDPMC_FIXED < cpu->type->fixed_counters)
+    if (has_fixed_counter(cpu, index - RDPMC_FIXED))
         return &cpu->fixed[index - RDPMC_FIXED];
     return NULL;
 }
@@ -139,6 +153,8 @@ static void emulate_rdpmc(struct cpu *cpu, const struct instruction *instruction
         (!(vcpu_read(vcpu, CR4) & CR4_PCE) || pce_refused.active))
         vcpu_raise_gp(vcpu);
     vcpu_check_intercept(vcpu, VMEXIT_RDPMC, 0);
+    if ((uint32_t)vcpu_read(vcpu, RCX) == RDPMC_METRICS && cpu->type->perf_metrics)
+        return_edx_eax(cpu, instruction, metrics_read(cpu));
 
     const struct counter *counter = counter_for_rdpmc(cpu, (uint32_t)vcpu_read(vcpu, RCX));
 

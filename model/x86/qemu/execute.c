@@ -12,15 +12,16 @@
 #include <string.h>
 
 #include "model/core/config.h"
+#include "model/x86/cpu/msr.h"
+#include "model/x86/cpu/noise.h"
+#include "model/x86/lbr/recorder.h"
 #include "model/x86/pmu/counters.h"
-#include "model/x86/pmu/msr.h"
-#include "model/x86/pmu/noise.h"
 #include "model/x86/pmu/pmi.h"
-#include "model/x86/pmu/recorder.h"
 #include "model/x86/pmu/retire.h"
 #include "model/x86/pmu/siblings.h"
 #include "model/x86/pmu/svm.h"
 #include "model/x86/qemu/emulate.h"
+#include "model/x86/qemu/extended_lvt.h"
 #include "model/x86/qemu/self_ipi.h"
 #include "model/x86/qemu/svm_fixes.h"
 
@@ -76,7 +77,8 @@ static void finish_previous(struct cpu *cpu, const struct instruction *next)
     uint32_t signals = next->signals | (previous ? previous->signals : 0);
     uint64_t pc = next->offset;
 
-    if ((signals & cpu->located) || cpu->pebs.armed || next->offset == cpu->exit_offset)
+    if ((signals & cpu->located) || cpu->pebs.armed || cpu->ibs.running ||
+        next->offset == cpu->exit_offset)
         pc = locate(cpu, next);
     if (next->offset == cpu->exit_offset && pc == cpu->svm.host_pc) {
         leave_guest(cpu);
@@ -93,6 +95,8 @@ static void finish_previous(struct cpu *cpu, const struct instruction *next)
 static void begin(struct cpu *cpu, const struct instruction *instruction, uintptr_t call_site)
 {
     cpu->vcpu.call_site = call_site;
+    if (cpu->ibs.lvt_reader)
+        extended_lvt_finish_read(cpu);
     retire_catch_up(cpu);
     finish_previous(cpu, instruction);
     if (cpu->clock >= pmi_next_deadline(cpu) && pmi_send_if_due(cpu)) {
@@ -165,9 +169,10 @@ static void on_host_resumed(unsigned index, void *userdata)
 static void on_memory_access(unsigned index, qemu_plugin_meminfo_t info, uint64_t address,
                              void *userdata)
 {
-    (void)info;
     (void)userdata;
     cpus[index].data_address = address;
+    if (may_be_extended_lvt(address))
+        extended_lvt_note_access(&cpus[index], info, address);
 }
 
 /* In long mode the frame ends on a 16-byte boundary, which shows whether it has an error code. */

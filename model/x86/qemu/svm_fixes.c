@@ -41,6 +41,6 @@ void svm_write_cr8(struct cpu *cpu, const struct instruction *instruction)
         !(read_vmcb(cpu, VMCB_INT_CTL) & V_INTR_MASKING))
         return;
     vcpu_check_intercept(&cpu->vcpu, VMEXIT_CR8_WRITE, 0);
-    vcpu_write_virtual_tpr(&cpu->vcpu, vcpu_read(&cpu->vcpu, instruction->source));
+    vcpu_write_virtual_tpr(&cpu->vcpu, vcpu_read(&cpu->vcpu, instruction->general_register));
     vcpu_skip_instruction(&cpu->vcpu, instruction->length);
 }

@@ -1,4 +1,4 @@
-#include "model/x86/pmu/noise.h"
+#include "model/x86/cpu/noise.h"
 
 uint32_t noise_watched_signals(void)
 {

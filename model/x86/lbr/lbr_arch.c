@@ -1,7 +1,7 @@
 /* Intel's Architectural LBR. Entry 0 is always the newest. */
 #include <string.h>
 
-#include "model/x86/pmu/recorder.h"
+#include "model/x86/lbr/recorder.h"
 
 #define IA32_LER_INFO 0x1e0
 #define IA32_LBR_0_INFO 0x1200
@@ -17,12 +17,16 @@
 #define LBR_CTL_VALID (BITS64(3, 0) | BITS64(22, 16))
 #define LBR_INFO_CYC_CNT_VALID BIT64(60)
 #define LBR_INFO_BR_TYPE_SHIFT 56
-#define LBR_INFO_VALID (BITS64(63, 56) | BITS64(15, 0))
+#define LBR_INFO_VALID (BITS64(63, 56) | (x86.lbr_logging ? BITS64(39, 32) : 0) | BITS64(15, 0))
+#define LBR_INFO_COUNTS_SHIFT 32
+#define MOST_LOGGED 3
 
 #define ARCH_PROFILES "intel-sapphirerapids intel-hybrid"
 
 MODEL_DEFECT(leaks_source, "intel-lbr-leaks-source", ARCH_PROFILES,
              "A branch out of a ring that is not recorded keeps its source address");
+MODEL_DEFECT(logs_nothing, "intel-lbr-logs-nothing", "intel-pantherlake",
+             "LBR event logging is advertised, and every count in a record is 0");
 MODEL_DEFECT(depth_keeps, "intel-lbr-depth-keeps", ARCH_PROFILES,
              "Writing IA32_LBR_DEPTH does not clear the entries");
 
@@ -79,6 +83,21 @@ static bool records_cpl(const struct cpu *cpu, unsigned cpl)
     return cpu->lbr.control & (cpl ? LBR_CTL_USR : LBR_CTL_OS);
 }
 
+static uint64_t logged_events(struct cpu *cpu)
+{
+    uint64_t counts = 0;
+
+    for (unsigned i = 0; x86.lbr_logging && i < LOGGING_COUNTERS; i++) {
+        struct counter *counter = &cpu->general[i];
+
+        if ((counter->select & EVTSEL_LOG_IN_LBR) && !logs_nothing.active)
+            counts |= smaller((counter->value - counter->logged) & low_bits(x86.width), MOST_LOGGED)
+                      << 2 * i;
+        counter->logged = counter->value;
+    }
+    return counts << LBR_INFO_COUNTS_SHIFT;
+}
+
 static bool record(struct cpu *cpu, const struct branch *branch)
 {
     bool call_stack = cpu->lbr.control & LBR_CTL_CALL_STACK;
@@ -103,7 +122,8 @@ static bool record(struct cpu *cpu, const struct branch *branch)
             records_cpl(cpu, branch->from_cpl) || leaks_source.active ? branch->from : UINT64_MAX,
         .to = branch->to,
         .info = (branch->signals & SIG_MISPREDICT ? LBR_INFO_MISPRED : 0) | LBR_INFO_CYC_CNT_VALID |
-                (uint64_t)kinds[kind].type << LBR_INFO_BR_TYPE_SHIFT | ring_elapsed_cycles(cpu),
+                (uint64_t)kinds[kind].type << LBR_INFO_BR_TYPE_SHIFT | logged_events(cpu) |
+                ring_elapsed_cycles(cpu),
     };
 
     ring_push(cpu, entry);

@@ -1,6 +1,6 @@
 /* AMD's LbrExtV2. Entry 0 is always the newest. The older last-branch pair is still there. */
-#include "model/x86/pmu/noise.h"
-#include "model/x86/pmu/recorder.h"
+#include "model/x86/cpu/noise.h"
+#include "model/x86/lbr/recorder.h"
 
 #define LBR_SELECT 0xc000010e
 #define DEBUG_EXTN_CTL 0xc000010f

@@ -1,4 +1,4 @@
-#include "model/x86/pmu/msr.h"
+#include "model/x86/cpu/msr.h"
 
 #define LINEAR_ADDRESS_BITS 57
 
@@ -10,13 +10,10 @@ MODEL_DEFECT(status_sticks, "x86-status-not-clearing", "intel-* amd-zen4",
              "The status bit of general counter 1 cannot be cleared");
 MODEL_DEFECT(status_clears_all, "x86-status-clears-all", "intel-* amd-zen4",
              "Clearing one status bit clears them all");
+MODEL_DEFECT(debugctl_narrow, "x86-debugctl-truncated", EVERY_X86,
+             "The upper half of a write to DEBUGCTL is dropped unchecked");
 MODEL_DEFECT(freeze_faults, "x86-freeze-faults", "intel-* amd-zen4",
              "Setting the bit that freezes the counters on a PMI raises #GP");
-
-uint64_t msr_refused_debugctl_bits(void)
-{
-    return freeze_faults.active || x86.freeze_refused ? DEBUGCTL_FREEZE_PERFMON_ON_PMI : 0;
-}
 
 enum msr_result msr_masked(struct msr_access *access, uint64_t *stored, uint64_t valid)
 {
@@ -63,4 +60,13 @@ enum msr_result msr_change_status(struct cpu *cpu, struct msr_access *access, bo
         cpu->global_status &= ~bits | (status_sticks.active ? BIT64(1) : 0);
     }
     return MSR_DONE;
+}
+
+enum msr_result msr_debugctl(struct cpu *cpu, struct msr_access *access, uint64_t valid)
+{
+    if (freeze_faults.active || x86.freeze_refused)
+        valid &= ~DEBUGCTL_FREEZE_PERFMON_ON_PMI;
+    if (debugctl_narrow.active)
+        access->value &= UINT32_MAX;
+    return msr_checked(access, &cpu->debugctl, valid);
 }

@@ -1,5 +1,5 @@
 /* AMD's single last-branch pair. It has no filters, and its registers are read-only. */
-#include "model/x86/pmu/recorder.h"
+#include "model/x86/lbr/recorder.h"
 
 #define LAST_BRANCH_FROM_IP 0x1db
 #define LAST_BRANCH_TO_IP 0x1dc

@@ -1,5 +1,5 @@
 /* Intel's model-specific LBR, in formats 1 to 7. Haswell has format 4 and Skylake format 5. */
-#include "model/x86/pmu/recorder.h"
+#include "model/x86/lbr/recorder.h"
 
 #define MSR_LBR_SELECT 0x1c8
 #define MSR_LASTBRANCH_TOS 0x1c9

@@ -30,10 +30,9 @@ enum msr_result msr_address(struct msr_access *access, uint64_t *stored);
 enum msr_result msr_read_only(struct msr_access *access, uint64_t value);
 /* The registers that set or clear bits of the global status. They read as 0. */
 enum msr_result msr_change_status(struct cpu *cpu, struct msr_access *access, bool set);
+enum msr_result msr_debugctl(struct cpu *cpu, struct msr_access *access, uint64_t valid);
 
 void intel_reset(struct cpu *cpu);
 enum msr_result intel_msr(struct cpu *cpu, struct msr_access *access);
 void intel_note_emulated_instruction(struct cpu *cpu);
 enum msr_result amd_msr(struct cpu *cpu, struct msr_access *access);
-
-uint64_t msr_refused_debugctl_bits(void);

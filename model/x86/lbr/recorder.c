@@ -1,4 +1,4 @@
-#include "model/x86/pmu/recorder.h"
+#include "model/x86/lbr/recorder.h"
 
 #define LBR_CTL_LBREN BIT64(0)
 

@@ -1,7 +1,7 @@
 /* The branch recorders, behind one interface. */
 #pragma once
 
-#include "model/x86/pmu/msr.h"
+#include "model/x86/cpu/msr.h"
 
 #define LBR_INFO_MISPRED BIT64(63)
 

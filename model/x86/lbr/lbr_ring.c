@@ -1,5 +1,5 @@
 /* What the recorders share: the ring of entries, LBR_SELECT and the last-event pair. */
-#include "model/x86/pmu/recorder.h"
+#include "model/x86/lbr/recorder.h"
 
 #define MSR_LER_FROM_IP 0x1dd
 #define MSR_LER_TO_IP 0x1de
