@@ -1,14 +1,12 @@
 #include "tools/pmutool/platform/firmware_files.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/bits.h"
 #include "tools/pmutool/util/memory.h"
 
-#define LARGEST_FILE (UINT64_C(64) << 20)
 #define RSDP_SIZE 20
 #define RSDP_CHECKSUM 8
 #define RSDP_RSDT_ADDRESS 16
@@ -32,22 +30,6 @@ static const char *const names[ACPI_FOLDER_TABLES][2] = {
     {"APIC", "apic.dat"}, {"FACP", "facp.dat"}, {"SPCR", "spcr.dat"},
     {"DBG2", "dbg2.dat"}, {"RHCT", "rhct.dat"},
 };
-
-bool blob_read(const char *path, struct blob *blob)
-{
-    FILE *file = fopen(path, "rb");
-    int error;
-
-    if (!file)
-        return false;
-    /* Pages that are never written cost nothing. */
-    blob->bytes = must_exist(malloc(LARGEST_FILE + 1));
-    blob->size = fread(blob->bytes, 1, LARGEST_FILE + 1, file);
-    error = ferror(file) ? errno : blob->size > LARGEST_FILE ? EFBIG : 0;
-    fclose(file);
-    errno = error;
-    return !error;
-}
 
 char *acpi_folder_read(const char *path, struct acpi_folder *folder)
 {

@@ -2,16 +2,9 @@
 #pragma once
 
 #include "boot/tables/platform.h"
+#include "tools/pmutool/util/blob.h"
 
 #define ACPI_FOLDER_TABLES 5
-
-struct blob {
-    uint8_t *bytes; /* for free() */
-    size_t size;
-};
-
-/* False with errno set, which is EFBIG past 64 MiB. */
-bool blob_read(const char *path, struct blob *blob);
 
 struct acpi_folder {
     struct blob tables[ACPI_FOLDER_TABLES];

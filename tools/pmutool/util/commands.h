@@ -12,6 +12,7 @@
     COMMAND(events, "[--events PATH]... [--pmu NAME] [WORD|GLOB]...", "List and search the names of events") \
     COMMAND(explain, "[RULE|CASE]...", "Print a promise, its sources and what usually breaks it; or list the rules") \
     COMMAND(platform, "FILE...", "Print what the image would find in a device tree or a folder of ACPI tables") \
+    COMMAND(spe, "FILE", "Print the records in the raw bytes of an Arm SPE buffer") \
     /* the end of the list */
 /* clang-format on */
 
