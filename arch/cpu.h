@@ -38,6 +38,7 @@ struct fault {
 /* One for each struct interrupt_source. */
 enum interrupt_slot {
     INTERRUPT_OVERFLOW,
+    INTERRUPT_SAMPLE,
     INTERRUPT_SLOTS
 };
 

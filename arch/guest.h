@@ -18,7 +18,7 @@ void guest_close(void);
 /* "SVM", "VMX" or "EL2". */
 const char *guest_mechanism(void);
 
-/* The levels that a guest's work can run at; LEVEL_KERNEL is always one. */
+/* The levels that a guest's work can run at. */
 uint32_t guest_levels(void);
 
 void guest_run(const struct work *work);

@@ -50,6 +50,9 @@ struct interrupt_source {
 /* The counters' overflow interrupt. */
 extern const struct interrupt_source overflow_interrupt;
 
+/* That of a sampling unit which has its own, as IBS and SPE do. Software cannot raise it. */
+extern const struct interrupt_source sample_interrupt;
+
 /*
  * The handler must clear the cause. One interrupt more than `allowed` is a storm: the source is
  * masked and the case fails. `reader` is a counter's, or READER_NONE.

@@ -67,6 +67,7 @@ struct platform_cpu {
     uint32_t pmu_interrupt; /* GIC INTID, 0 for none */
     bool pmu_interrupt_edge;
     bool pmu_interrupt_was_probed; /* because the tables name none */
+    uint32_t spe_interrupt;        /* likewise, of the profiling buffer */
     uint64_t gicr_base;            /* 0 when the redistributor is in one of platform.gicr[] */
     uint64_t release_address;      /* spin table, 0 for none */
 };

@@ -42,6 +42,7 @@ struct rule {
 #define RISCV_ISA(section) SPEC(RISCV, "RISC-V ISA manual, " section)
 #define RISCV_SBI(section) SPEC(RISCV, "RISC-V SBI specification, " section)
 #define LINUX(family, place) SECOND_HAND(family, "Linux 7.3 " place)
+#define IBS_DRIVER(function) LINUX(AMD, "arch/x86/events/amd/ibs.c, " function "()")
 #define APPLE_DRIVER(symbol) LINUX(APPLE, "drivers/perf/apple_m1_cpu_pmu.c, " symbol)
 
 /* At the start of a line in any file under tests/, where the build finds it for pmutool too. */

@@ -139,7 +139,7 @@ struct pmu_driver {
     /* Leaves the count alone. A stopped counter stays so until a gate opens. */
     void (*program)(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup);
 
-    /* The gate of programmed counters. While it is open, no other gate may be. */
+    /* The gate of programmed counters. With a global control, only one may be open at a time. */
     void (*gate)(const struct pmu *pmu, uint64_t counters, struct gate *gate);
 
     uint64_t (*read)(const struct pmu *pmu, uint32_t counter);

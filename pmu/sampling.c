@@ -1,20 +1,28 @@
 #include "pmu/sampling.h"
 
+#include "lib/string.h"
+
+#define UNTOUCHED 0x5a
+
 extern const struct sampling_driver *const sampling_drivers_start[], *const sampling_drivers_end[];
 
 bool sampling_probe(struct sampling_unit *unit, struct pmu *pmu)
 {
-    struct phrase why_not = phrase("%.80s has no precise sampling", pmu->description);
+    struct sampling_unit none = {
+        .pmu = pmu, .description = phrase("%.80s has no precise sampling", pmu->description)};
 
     for (const struct sampling_driver *const *driver = sampling_drivers_start;
          driver < sampling_drivers_end; driver++) {
-        *unit = (struct sampling_unit){.pmu = pmu, .driver = *driver};
+        *unit = (struct sampling_unit){
+            .pmu = pmu, .driver = *driver, .most_records = SAMPLING_MAX_RECORDS};
         if ((*driver)->probe(unit))
             return true;
-        if (unit->description.text[0])
-            why_not = unit->description;
+        if (unit->description.text[0]) {
+            none.description = unit->description;
+            none.withheld = unit->withheld;
+        }
     }
-    *unit = (struct sampling_unit){.pmu = pmu, .description = why_not};
+    *unit = none;
     return false;
 }
 
@@ -25,7 +33,25 @@ void sampling_program(struct sampling_unit *unit, const struct sampling_setup *s
     unit->driver->rearm(unit, setup->period);
 }
 
-uint32_t sampling_count(const struct sampling_unit *unit)
+uint8_t *sampling_buffer(void)
 {
-    return (uint32_t)MIN(unit->driver->bytes(unit) / unit->record_size, SAMPLING_MAX_RECORDS + 1);
+    static uint8_t *buffer;
+
+    if (!buffer)
+        buffer = pool_take_raw(&machine.pool, SAMPLING_BUFFER_SIZE, SAMPLING_BUFFER_SIZE);
+    return buffer;
+}
+
+void sampling_buffer_wipe(uint64_t from, uint64_t to)
+{
+    memset(sampling_buffer() + from, UNTOUCHED, to - from);
+}
+
+bool sampling_buffer_is_untouched(uint64_t from, uint64_t to)
+{
+    const volatile uint8_t *buffer = sampling_buffer();
+
+    while (from < to && buffer[from] == UNTOUCHED)
+        from++;
+    return from >= to;
 }

@@ -135,9 +135,13 @@ void(level_run)(const struct work *work)
         sysreg_write(SP_EL1, cpu->state->lower_stack);
     /* An interrupt would overwrite the return state. */
     interrupts_mask();
+    if (cpu->state->overflow_is_nmi)
+        nmis_mask();
     own_write(ELR, lower_start);
     own_write(SPSR, daif | (work->level == LEVEL_USER ? PSTATE_EL0T : PSTATE_EL1H));
     stack_call(lower_enter, (void *)work, &cpu->level_stack);
+    if (cpu->state->overflow_is_nmi)
+        nmis_unmask();
     sysreg_write(DAIF, daif);
 }
 

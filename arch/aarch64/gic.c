@@ -3,10 +3,14 @@
 #include "arch/io.h"
 
 #define GICD_CTLR 0x0000
+#define GICD_TYPER 0x0004
+#define GICD_TYPER_NMI UINT32_C(0x200)
 #define GICD_IPRIORITYR 0x0400
 #define GICD_ITARGETSR 0x0800
 #define GICD_ICFGR 0x0c00
 #define GICD_SGIR 0x0f00
+#define GICD_INMIR 0x0f80
+#define GICD_INMIR_E 0x3b00
 #define GICD_IROUTER 0x6000
 #define GICD_IPRIORITYR_E 0x2000
 #define GICD_ICFGR_E 0x3000
@@ -36,8 +40,8 @@
 #define ICC_SRE_SRE BIT(0)
 #define ICC_CTLR_EOI_MODE BIT(1)
 
-#define OUR_PRIORITY 0x80
-#define ALL_PRIORITIES 0xff
+#define ICC_NMIAR1_EL1 S3_0_C12_C9_5
+
 #define SETTLE_MICROSECONDS 100000
 
 static bool is_v3(void)
@@ -126,7 +130,7 @@ static void enter_v3(struct gic_state *gic)
     gic->priority_mask = (uint32_t)sysreg_read(ICC_PMR_EL1);
     gic->group_enable = (uint32_t)sysreg_read(ICC_IGRPEN1_EL1);
     gic->control = (uint32_t)sysreg_read(ICC_CTLR_EL1);
-    sysreg_write(ICC_PMR_EL1, ALL_PRIORITIES);
+    sysreg_write(ICC_PMR_EL1, GIC_ALL_PRIORITIES);
     sysreg_write(ICC_CTLR_EL1, gic->control & ~ICC_CTLR_EOI_MODE);
     sysreg_write(ICC_IGRPEN1_EL1, 1);
     gic->private_base = redistributor + GICR_FRAME;
@@ -139,7 +143,7 @@ static void enter_v2(struct gic_state *gic)
     gic->priority_mask = mmio_read32(interface + GICC_PMR);
     gic->control = mmio_read32(interface + GICC_CTLR);
     update(machine.platform.gicd_base + GICD_CTLR, 0, GICD_CTLR_V2_ENABLE);
-    mmio_write32(interface + GICC_PMR, ALL_PRIORITIES);
+    mmio_write32(interface + GICC_PMR, GIC_ALL_PRIORITIES);
     update(interface + GICC_CTLR, GICC_CTLR_FIQ_AND_EOI_MODE, GICC_CTLR_ENABLE);
     gic->private_base = machine.platform.gicd_base;
     /* The first target register reads as the reader's own interface. */
@@ -233,6 +237,25 @@ bool gic_read_bit(enum gic_bank bank, uint32_t intid)
     return mmio_read32(bank_word(bank, intid)) >> intid % 32 & 1;
 }
 
+void gic_set_priority(uint32_t intid, uint8_t priority)
+{
+    mmio_write8(field_address(intid, GICD_IPRIORITYR, GICD_IPRIORITYR_E, 8), priority);
+}
+
+bool gic_has_nmi(void)
+{
+    return is_v3() && mmio_read32(machine.platform.gicd_base + GICD_TYPER) & GICD_TYPER_NMI;
+}
+
+/* Only an interrupt of group 1 has the property. */
+void gic_set_nmi(uint32_t intid, bool nmi)
+{
+    uint32_t bit = UINT32_C(1) << intid % 32;
+
+    update(bank_word(GIC_IGROUPR, intid), 0, bit);
+    update(field_address(intid, GICD_INMIR, GICD_INMIR_E, 1) & ~UINT64_C(3), bit, nmi ? bit : 0);
+}
+
 void gic_route_here(uint32_t intid, bool edge)
 {
     uint32_t edge_bit = UINT32_C(2) << intid % 16 * 2;
@@ -240,7 +263,7 @@ void gic_route_here(uint32_t intid, bool edge)
     /* On GICv2 the group that firmware chose is the one that our enable bit serves. */
     if (is_v3())
         update(bank_word(GIC_IGROUPR, intid), 0, UINT32_C(1) << intid % 32);
-    mmio_write8(field_address(intid, GICD_IPRIORITYR, GICD_IPRIORITYR_E, 8), OUR_PRIORITY);
+    gic_set_priority(intid, GIC_USUAL_PRIORITY);
     update(field_address(intid, GICD_ICFGR, GICD_ICFGR_E, 2) & ~UINT64_C(3), edge_bit,
            edge ? edge_bit : 0);
     if (!is_private(intid) && is_v3()) {
@@ -287,6 +310,11 @@ uint32_t gic_acknowledge(void)
 {
     return is_v3() ? (uint32_t)sysreg_read(ICC_IAR1_EL1)
                    : mmio_read32(machine.platform.gicc_base + GICC_IAR);
+}
+
+uint32_t gic_acknowledge_nmi(void)
+{
+    return (uint32_t)sysreg_read(ICC_NMIAR1_EL1);
 }
 
 void gic_finish(uint32_t acknowledged)

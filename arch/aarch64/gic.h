@@ -6,6 +6,7 @@
 #define GIC_FIRST_PPI 16
 #define GIC_FIRST_SPI 32
 #define GIC_FIRST_SPECIAL 1020
+#define GIC_NMI_IS_PENDING 1022
 #define GIC_LAST_SPECIAL 1023
 #define GIC_FIRST_EXTENDED_PPI 1056
 #define GIC_FIRST_EXTENDED_SPI 4096
@@ -31,14 +32,24 @@ bool gic_read_bit(enum gic_bank bank, uint32_t intid);
 /* Sends an interrupt to this CPU as an IRQ, and enables it. */
 void gic_route_here(uint32_t intid, bool edge);
 
+/* Lower is more urgent. gic_route_here() sets the usual one. */
+#define GIC_USUAL_PRIORITY 0x80
+#define GIC_ALL_PRIORITIES 0xff
+void gic_set_priority(uint32_t intid, uint8_t priority);
+
+/* Whether the GIC can make an interrupt non-maskable; and doing so, while it is disabled. */
+bool gic_has_nmi(void);
+void gic_set_nmi(uint32_t intid, bool nmi);
+
 /* An SGI, after every earlier store. */
 void gic_send(const struct cpu *cpu, uint32_t intid);
 
 /* Turns off an interrupt of firmware's until gic_leave(). */
 void gic_silence(uint32_t intid);
 
-/* gic_finish() takes the result whole. */
+/* gic_finish() takes the result whole. After GIC_NMI_IS_PENDING, the second gives the NMI. */
 uint32_t gic_acknowledge(void);
+uint32_t gic_acknowledge_nmi(void);
 void gic_finish(uint32_t acknowledged);
 
 /* A GICv2 puts an SGI's sender above its ten bits. */

@@ -10,6 +10,8 @@
 
 #define PMCR_E BIT(0)
 #define MDCR_EL2_HPME BIT(7)
+#define SCTLR_NMI BIT(61)
+#define NMIS_ALLOWED 16
 
 static bool by_fiq(void)
 {
@@ -25,10 +27,8 @@ static const char *overflow_unavailable(enum route route)
 {
     static char behind[128];
 
-    if (route == ROUTE_NMI)
-        return "the PMU interrupt has no NMI route on Arm";
     if (by_fiq())
-        return NULL;
+        return route == ROUTE_NMI ? "Apple's PMU has no NMI route" : NULL;
     if (!cpu_current()->state->gic.private_base)
         return "firmware's tables describe no GIC for this CPU";
     if (!pmu_intid() && *machine.platform.pmu_interrupt_behind) {
@@ -39,24 +39,36 @@ static const char *overflow_unavailable(enum route route)
     }
     if (!pmu_intid())
         return "firmware's tables name no PMU interrupt for this CPU";
+    if (route == ROUTE_NMI && !(field(sysreg_read(ID_AA64PFR1_EL1), 39, 36) && gic_has_nmi()))
+        return "an NMI needs FEAT_NMI, and a GIC that has it too";
     return NULL;
 }
 
 static struct phrase overflow_describe(enum route route)
 {
-    (void)route;
     if (by_fiq())
         return phrase("FIQ, straight from the PMU");
-    return phrase(
-        "GICv%u INTID %u, from %s", machine.platform.irqchip == IRQCHIP_GICV3 ? 3 : 2, pmu_intid(),
-        cpu_current()->description->pmu_interrupt_was_probed ? "probing" : machine.platform.source);
+    return phrase("GICv%u INTID %u%s, from %s", machine.platform.irqchip == IRQCHIP_GICV3 ? 3 : 2,
+                  pmu_intid(), route == ROUTE_NMI ? " as an NMI" : "",
+                  cpu_current()->description->pmu_interrupt_was_probed ? "probing"
+                                                                       : machine.platform.source);
+}
+
+/* The interrupt is disabled meanwhile. */
+static void set_nmi(struct cpu_state *state, bool nmi)
+{
+    state->overflow_is_nmi = nmi;
+    nmis_unmask();
+    own_write(SCTLR, (own_read(SCTLR) & ~SCTLR_NMI) | (nmi ? SCTLR_NMI : 0));
+    gic_set_nmi(pmu_intid(), nmi);
 }
 
 static void overflow_open(enum route route, uint64_t reader)
 {
     struct cpu *cpu = cpu_current();
 
-    (void)route;
+    if (route == ROUTE_NMI)
+        set_nmi(cpu->state, true);
     cpu->state->overflow_raised = cpu->state->overflow_stuck = false;
     cpu->entry_reader = reader == READER_NONE ? (uintptr_t)reader_none : reader;
     if (by_fiq())
@@ -74,6 +86,8 @@ static void overflow_close(void)
     }
     gic_write_bit(GIC_ICENABLER, pmu_intid());
     gic_write_bit(GIC_ICPENDR, pmu_intid());
+    if (cpu_current()->state->overflow_is_nmi)
+        set_nmi(cpu_current()->state, false);
 }
 
 static bool overflow_raise(void)
@@ -83,6 +97,37 @@ static bool overflow_raise(void)
     cpu_current()->state->overflow_raised = true;
     gic_write_bit(GIC_ISPENDR, pmu_intid());
     return true;
+}
+
+struct nmi_timing {
+    uint64_t reading;
+    volatile bool taken;
+};
+
+static void on_timed_nmi(struct interruption *interruption, void *context)
+{
+    struct nmi_timing *timing = context;
+
+    if (!timing->taken)
+        timing->reading = interruption->counter;
+    timing->taken = true;
+}
+
+static bool overflow_read_and_take_nmi(uint64_t reader, uint64_t wait, uint64_t readings[4])
+{
+    struct nmi_timing timing = {0};
+    bool was_pending;
+
+    interrupt_connect(&overflow_interrupt, ROUTE_NMI, on_timed_nmi, &timing, reader, NMIS_ALLOWED);
+    nmis_mask();
+    overflow_raise();
+    spin(wait);
+    was_pending = gic_read_bit(GIC_ISPENDR, pmu_intid());
+    nmi_read_and_unmask(reader, readings);
+    wait_for(timing.taken);
+    interrupt_disconnect(&overflow_interrupt);
+    readings[3] = timing.reading;
+    return was_pending && timing.taken;
 }
 
 /* Whether the PMU holds its line high, as the pseudocode's CheckForPMUOverflow() has it. */
@@ -132,6 +177,7 @@ const struct interrupt_source overflow_interrupt = {
     .unavailable = overflow_unavailable,
     .describe = overflow_describe,
     .raise = overflow_raise,
+    .read_and_take_nmi = overflow_read_and_take_nmi,
     .open = overflow_open,
     .close = overflow_close,
 };

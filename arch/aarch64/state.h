@@ -24,6 +24,7 @@
 #define PSTATE_SS BIT(21)
 
 /* With VHE, EL2 reaches EL1's registers under these names. */
+#define PMSCR_EL12 S3_5_C9_C9_0
 #define SCTLR_EL12 S3_5_C1_C0_0
 #define TTBR0_EL12 S3_5_C2_C0_0
 #define TCR_EL12 S3_5_C2_C0_2
@@ -88,6 +89,7 @@ struct fine_grained_traps {
 struct cpu_state {
     uint64_t lower_stack;
     bool stepping, os_lock;
+    bool overflow_is_nmi;
     bool overflow_raised; /* by software, and not yet taken */
     bool overflow_stuck;  /* its line stayed high with nothing in the PMU to hold it */
     struct gic_state gic;
@@ -115,8 +117,25 @@ void trap_handle(struct trap_frame *frame, uint64_t kind);
 struct fine_grained_traps fine_grained_traps_none(void);
 void fine_grained_traps_exchange(struct fine_grained_traps *traps);
 
-/* Serves the PMU's interrupt, between its acknowledgement and its EOI. */
+/* These serve the PMU's and SPE's interrupt, between its acknowledgement and its EOI. */
 void overflow_take(struct cpu *cpu, struct interruption *interruption);
+void sample_take(struct cpu *cpu, struct interruption *interruption);
+
+void set_stepping(struct cpu_state *state, bool stepping);
+
+/* With FEAT_NMI: PSTATE.ALLINT, which holds back NMIs too, and which an exception sets. */
+static inline void nmis_mask(void)
+{
+    __asm__ volatile(".inst 0xd501411f" ::: "memory");
+}
+
+static inline void nmis_unmask(void)
+{
+    __asm__ volatile(".inst 0xd501401f" ::: "memory");
+}
+
+/* From window.S: interrupt_read_and_unmask() for an NMI that nmis_mask() holds back. */
+void nmi_read_and_unmask(uint64_t reader, uint64_t readings[3]);
 
 void mmu_switch_el1(const struct translation *translation);
 void mmu_switch_el2(const struct translation *translation);

@@ -4,10 +4,6 @@
 #include "arch/fault.h"
 #include "arch/interrupt.h"
 
-#define MDSCR_SS BIT(0)
-#define MDSCR_KDE BIT(13)
-#define OSLSR_OSLK BIT(1)
-
 /* MRS, MSR and SYS share the top ten bits; op0 = 0 is the hints and barriers. */
 #define IS_SYSTEM_ACCESS(instruction)                                                              \
     (field(instruction, 31, 22) == 0x354 && field(instruction, 20, 19))
@@ -27,12 +23,6 @@ static struct interruption interruption_of(const struct trap_frame *frame, const
                                  .stepping = cpu->state->stepping};
 }
 
-static void set_stepping(struct cpu_state *state, bool stepping)
-{
-    state->stepping = stepping;
-    sysreg_update(MDSCR_EL1, MDSCR_SS | MDSCR_KDE, stepping ? MDSCR_SS | MDSCR_KDE : 0);
-}
-
 static inline void resume_as(struct trap_frame *frame, const struct interruption *interruption,
                              struct cpu_state *state)
 {
@@ -49,18 +39,23 @@ static inline void resume_as(struct trap_frame *frame, const struct interruption
 static void take_irq(struct trap_frame *frame, struct cpu *cpu)
 {
     uint32_t acknowledged = gic_acknowledge();
-    uint32_t intid = gic_intid_of(acknowledged);
     struct interruption interruption = interruption_of(frame, cpu);
+    uint32_t intid;
 
+    if (acknowledged == GIC_NMI_IS_PENDING && cpu->state->overflow_is_nmi) {
+        acknowledged = gic_acknowledge_nmi();
+        interruption.route = ROUTE_NMI;
+    }
+    intid = gic_intid_of(acknowledged);
     if (gic_is_special(intid))
         return;
-    if (intid < GIC_FIRST_PPI || intid != cpu->description->pmu_interrupt) {
-        if (!sleep_claims_interrupt(intid)) {
-            cpu->stray_interrupts++;
-            gic_silence(intid);
-        }
-    } else {
+    if (intid >= GIC_FIRST_PPI && intid == cpu->description->pmu_interrupt) {
         overflow_take(cpu, &interruption);
+    } else if (intid >= GIC_FIRST_PPI && intid == cpu->description->spe_interrupt) {
+        sample_take(cpu, &interruption);
+    } else if (!sleep_claims_interrupt(intid)) {
+        cpu->stray_interrupts++;
+        gic_silence(intid);
     }
     resume_as(frame, &interruption, cpu->state);
     gic_finish(acknowledged);
@@ -159,23 +154,4 @@ struct phrase fault_describe(const struct fault *fault)
                   field(instruction, 7, 5), level_name(fault->from),
                   ESR_EC(fault->cause) == ESR_EC_SYS64 ? "trapped" : "was UNDEFINED, taken",
                   level_name(fault->taken_to), fault->cause);
-}
-
-const char *step_unavailable(enum level level)
-{
-    (void)level;
-    return NULL;
-}
-
-void step_enable(bool enable)
-{
-    struct cpu_state *state = cpu_current()->state;
-
-    /* The OS lock is set at reset, and holds back every debug exception. */
-    if (enable)
-        state->os_lock = sysreg_read(OSLSR_EL1) & OSLSR_OSLK;
-    sysreg_write(OSLAR_EL1, !enable && state->os_lock);
-    if (cpu_level() == LEVEL_HYP)
-        sysreg_update(MDCR_EL2, MDCR_EL2_TDE, enable ? MDCR_EL2_TDE : 0);
-    set_stepping(state, false);
 }

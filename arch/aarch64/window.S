@@ -38,7 +38,7 @@ FUNCTION window_run
     ldp x19, x30, [sp], #16
     ret
 
-FUNCTION interrupt_read_and_unmask
+.macro READ_THRICE
     mov x9, x30
     mov x10, x0
     blr x10
@@ -48,9 +48,20 @@ FUNCTION interrupt_read_and_unmask
     blr x10
     str x0, [x1, #16]
     b 1f
-1:  msr daifclr, #3
+1:
+.endm
+
+FUNCTION interrupt_read_and_unmask
+    READ_THRICE
+    msr daifclr, #3
     isb
     msr daifset, #3
+    ret x9
+
+FUNCTION nmi_read_and_unmask
+    READ_THRICE
+    .inst 0xd501401f /* MSR ALLINT, #0 */
+    isb
     ret x9
 
 FUNCTION workload_launch

@@ -1,6 +1,7 @@
 #include "arch/workloads/workload.h"
 
 struct workload_arena workload_arena;
+uint64_t workload_scratch[2] __attribute__((aligned(4096)));
 
 static uint32_t step_at(const struct workload *workload, uint64_t pc)
 {
@@ -10,6 +11,13 @@ static uint32_t step_at(const struct workload *workload, uint64_t pc)
     while (workload->steps[step].offset > pc - workload->loop)
         step--;
     return step;
+}
+
+int32_t workload_step_at(const struct workload *workload, uint64_t address)
+{
+    uint32_t step = step_at(workload, address);
+
+    return workload_step_address(workload, step) == address ? (int32_t)step : -1;
 }
 
 bool workload_step_counts(const struct workload *workload, uint64_t pc, enum tally tally)

@@ -28,6 +28,33 @@ struct workload {
 extern const struct workload workload_plain, workload_branchy, workload_divide, workload_cachemiss,
     workload_serialising;
 
+/*
+ * One step of each kind, in this order. The load reads the first word of workload_scratch, the
+ * store writes the second, and the jump goes to the next step.
+ */
+enum operations_step {
+    STEP_ADDRESS,
+    STEP_LOAD,
+    STEP_ADD,
+    STEP_STORE,
+    STEP_COMPARE,
+    STEP_UNTAKEN_BRANCH,
+    STEP_JUMP,
+    STEP_DECREMENT,
+    STEP_LOOP_BRANCH,
+    OPERATIONS_STEPS
+};
+
+extern const struct workload workload_operations;
+extern uint64_t workload_scratch[2];
+
+/*
+ * At the image's own level only. Each iteration masks interrupts, runs MASKED_STEPS, and unmasks
+ * them for the few steps that are left.
+ */
+#define MASKED_STEPS 200
+extern const struct workload workload_masked;
+
 /* What workload_cachemiss reads from: any memory will do, of a size that is a power of two. */
 extern struct workload_arena {
     uint64_t base, mask;
@@ -39,6 +66,14 @@ extern struct workload_arena {
  */
 uint64_t workload_position(const struct workload *workload, uint64_t pc, uint64_t decrements,
                            enum tally tally);
+
+/* The number of the step that starts at an address, or -1. */
+int32_t workload_step_at(const struct workload *workload, uint64_t address);
+
+static inline uint64_t workload_step_address(const struct workload *workload, uint32_t step)
+{
+    return workload->loop + workload->steps[step].offset;
+}
 
 /* Whether the step at `pc`, which is inside the loop, adds to a tally. */
 bool workload_step_counts(const struct workload *workload, uint64_t pc, enum tally tally);

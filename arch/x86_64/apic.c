@@ -3,6 +3,7 @@
 #include "arch/fault.h"
 #include "arch/interrupt.h"
 #include "arch/io.h"
+#include "arch/wait.h"
 
 #define APIC_BASE_ADDRESS UINT64_C(0x000ffffffffff000)
 #define APIC_SVR_ENABLE UINT32_C(0x100)
@@ -41,6 +42,18 @@ void apic_finish_pmi(const struct cpu_state *state, const struct interruption *i
         write_at(base, APIC_LVTPC, state->lvtpc);
     if (interruption->route != ROUTE_NMI)
         write_at(base, APIC_EOI, 0);
+}
+
+/* True once there is none. */
+static bool take_if_accepted(uint32_t vector)
+{
+    __asm__ volatile("sti; nop; nop; cli" ::: "memory");
+    return !(apic_read(APIC_IRR + vector / 32 * 16) & BIT(vector % 32));
+}
+
+void apic_withdraw(uint32_t vector)
+{
+    wait_for(take_if_accepted(vector));
 }
 
 void apic_send(uint32_t destination, uint32_t command)

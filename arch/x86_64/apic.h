@@ -26,6 +26,13 @@ void apic_write(uint32_t offset, uint32_t value);
 /* Lets the next PMI come. */
 void apic_finish_pmi(const struct cpu_state *state, const struct interruption *interruption);
 
+/* With interrupts masked: takes and drops an interrupt that the APIC has already accepted. */
+void apic_withdraw(uint32_t vector);
+
+/* AMD: masks an extended LVT entry and makes it sample_interrupt's. Releasing takes the result. */
+uint32_t extended_lvt_claim(uint32_t number);
+void extended_lvt_release(uint32_t claimed);
+
 /* An IPI to one APIC id; `command` is the low half of the ICR. */
 void apic_send(uint32_t destination, uint32_t command);
 

@@ -1,4 +1,4 @@
-/* The part of a guest that does not depend on the vendor. It runs in ring 0. */
+/* The part of a guest that does not depend on the vendor. */
 #include "arch/interrupt.h"
 #include "arch/x86_64/virtualisation.h"
 #include "lib/string.h"
@@ -68,7 +68,7 @@ const char *guest_mechanism(void)
 
 uint32_t guest_levels(void)
 {
-    return level_bit(LEVEL_KERNEL);
+    return level_bit(LEVEL_USER) | level_bit(LEVEL_KERNEL);
 }
 
 void guest_show(struct interruption *interruption)
@@ -77,6 +77,7 @@ void guest_show(struct interruption *interruption)
 
     interruption->pc = guest->rip;
     interruption->loop = guest->rdi;
+    interruption->level = guest->level;
     interruption->stepping = guest->rflags & RFLAGS_TF;
 }
 
@@ -90,7 +91,7 @@ void guest_resume_as(const struct interruption *interruption)
 
 static void take_step(const struct cpu *cpu, const struct guest *guest)
 {
-    struct interruption interruption = {.level = LEVEL_KERNEL};
+    struct interruption interruption = {0};
 
     if (!cpu->step_handler)
         guest_fail(guest, "the guest took a debug exception at RIP 0x%lx", guest->rip);
@@ -106,6 +107,7 @@ void guest_run(const struct work *work)
     enum guest_exit exit;
 
     guest->interruptible = rflags_read() & RFLAGS_IF;
+    guest->level = work->level;
     guest->rax = (uintptr_t)work->entry;
     guest->rdi = work->argument;
     guest->rip =

@@ -29,17 +29,10 @@ static void overflow_open(enum route route, uint64_t reader)
     apic_write(APIC_LVTPC, cpu->state->lvtpc);
 }
 
-/* The only way to withdraw an accepted interrupt is to take it. True once there is none. */
-static bool take_if_accepted(void)
-{
-    __asm__ volatile("sti; nop; nop; cli" ::: "memory");
-    return !(apic_read(APIC_IRR + VECTOR_PMI / 32 * 16) & BIT(VECTOR_PMI % 32));
-}
-
 static void overflow_close(void)
 {
     apic_write(APIC_LVTPC, APIC_LVT_MASKED | VECTOR_PMI);
-    wait_for(take_if_accepted());
+    apic_withdraw(VECTOR_PMI);
 }
 
 static bool overflow_raise(void)

@@ -21,6 +21,7 @@
 /* In the top priority class, so that the task priority can hold back all of firmware's. */
 #define VECTOR_PMI 0xf4
 #define VECTOR_WAKE 0xf5
+#define VECTOR_SAMPLE 0xf6
 #define VECTOR_SPURIOUS 0xff
 #define VECTOR_STUB_SIZE 16
 
@@ -50,6 +51,8 @@ struct cpu_state {
     uint64_t apic_base; /* 0 in x2APIC mode */
     bool apic_usable;
     uint32_t lvtpc;
+    uint32_t extended_lvt; /* the offset of the entry that IBS uses, or 0 */
+    bool sample_by_nmi;
 
     struct guest *guest;
     bool in_guest; /* or between two entries: interrupts are the guest's */

@@ -48,6 +48,17 @@ static void take_pmi(struct trap_frame *frame, struct cpu *cpu)
     apic_finish_pmi(state, &interruption);
 }
 
+static void take_sample(struct trap_frame *frame, struct cpu *cpu)
+{
+    struct interruption interruption = interruption_of(frame);
+
+    if (!interrupt_dispatch(cpu, INTERRUPT_SAMPLE, &interruption) && cpu->state->extended_lvt)
+        apic_write(cpu->state->extended_lvt, APIC_LVT_MASKED | VECTOR_SAMPLE);
+    resume_as(frame, &interruption);
+    if (frame->vector != VECTOR_NMI)
+        apic_write(APIC_EOI, 0);
+}
+
 static void take_step(struct trap_frame *frame, const struct cpu *cpu)
 {
     struct interruption interruption = interruption_of(frame);
@@ -85,8 +96,11 @@ void trap_handle(struct trap_frame *frame)
 {
     struct cpu *cpu = cpu_current();
 
-    if (frame->vector == VECTOR_PMI || frame->vector == VECTOR_NMI) {
+    if (frame->vector == VECTOR_PMI ||
+        (frame->vector == VECTOR_NMI && !cpu->state->sample_by_nmi)) {
         take_pmi(frame, cpu);
+    } else if (frame->vector == VECTOR_SAMPLE || frame->vector == VECTOR_NMI) {
+        take_sample(frame, cpu);
     } else if (frame->vector == VECTOR_DEBUG && cpu->step_handler) {
         take_step(frame, cpu);
     } else if (frame->vector < VECTOR_FIRST_INTERRUPT) {

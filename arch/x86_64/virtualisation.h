@@ -23,6 +23,7 @@
 #define ATTRIBUTES_CODE 0xa09b
 #define ATTRIBUTES_DATA 0xc093
 #define ATTRIBUTES_BUSY_TSS 0x008b
+#define ATTRIBUTES_RING_3 0x60
 
 #define DR7_IDLE 0x400
 #define GUEST_PAGES 3
@@ -30,6 +31,7 @@
 struct guest {
     uint64_t rax, rcx, rdx, rbx, rbp, rsi, rdi, r8_to_r15[8];
     uint64_t rip, rsp, rflags;
+    enum level level; /* it has no IDT, so it stays where it starts */
 
     const struct hypervisor *hypervisor;
     guest_failure *on_failure;

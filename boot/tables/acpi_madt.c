@@ -61,6 +61,7 @@ static void parse_gicc(struct madt *madt, struct acpi_bytes entry)
         .pmu_interrupt_edge = flags & GICC_PERFORMANCE_INTERRUPT_EDGE,
         .gicr_base = acpi_field(entry, 60, 8),
         .hardware_id = acpi_field(entry, 68, 8),
+        .spe_interrupt = (uint32_t)acpi_field(entry, 78, 2),
     };
 
     if (!(flags & MADT_ENABLED))
@@ -69,6 +70,11 @@ static void parse_gicc(struct madt *madt, struct acpi_bytes entry)
         platform_add_problem(madt->platform, "MADT",
                              "gives a performance interrupt that is neither a PPI nor an SPI");
         cpu.pmu_interrupt = 0;
+    }
+    if (cpu.spe_interrupt && !gic_is_wired_interrupt(cpu.spe_interrupt)) {
+        platform_add_problem(madt->platform, "MADT",
+                             "gives an SPE interrupt that is neither a PPI nor an SPI");
+        cpu.spe_interrupt = 0;
     }
     if (!madt->platform->gicc_base)
         madt->platform->gicc_base = acpi_field(entry, 32, 8);

@@ -1,6 +1,6 @@
 /*
- * Which GIC interrupt each CPU's PMU raises. A PMU node has either one PPI, for every CPU or for
- * a partition of them, or an SPI per CPU, matched by interrupt-affinity or else by order.
+ * Which GIC interrupts each CPU's PMU and SPE raise. Such a node has either one PPI, for every CPU
+ * or for a partition of them, or an SPI per CPU, matched by interrupt-affinity or else by order.
  */
 #include "boot/tables/fdt_parts.h"
 #include "lib/string.h"
@@ -20,8 +20,9 @@ enum {
 
 struct pmu_node {
     struct fdt_property specifiers;
-    uint32_t first_cell;      /* 1 when each specifier starts with its controller's phandle */
-    uint32_t cells_each;      /* that phandle included */
+    uint32_t first_cell; /* 1 when each specifier starts with its controller's phandle */
+    uint32_t cells_each; /* that phandle included */
+    bool is_spe;
     bool is_per_cpu;          /* a PPI */
     struct fdt_property cpus; /* phandles; absent for all CPUs */
 };
@@ -52,6 +53,13 @@ static bool is_cpu_pmu(const struct fdt *fdt, fdt_node node)
                 return true;
     }
     return false;
+}
+
+static bool is_spe(const struct fdt *fdt, fdt_node node)
+{
+    const char *name = fdt_compatible(fdt, node);
+
+    return name && strcmp(name, "arm,statistical-profiling-extension-v1") == 0;
 }
 
 static uint32_t specifier(const struct pmu_node *pmu, uint32_t index, uint32_t cell)
@@ -161,8 +169,9 @@ static const char *assign_interrupts(struct platform *platform, const struct fdt
         if (find_specifier(pmu, i, fdt_u32(fdt, node, "phandle", 0), &index)) {
             if (!intid(pmu, index))
                 return "has an interrupt that is neither a PPI nor an SPI";
-            cpu->pmu_interrupt = intid(pmu, index);
-            cpu->pmu_interrupt_edge = specifier(pmu, index, SPECIFIER_FLAGS) & FLAGS_EDGE;
+            *(pmu->is_spe ? &cpu->spe_interrupt : &cpu->pmu_interrupt) = intid(pmu, index);
+            if (!pmu->is_spe)
+                cpu->pmu_interrupt_edge = specifier(pmu, index, SPECIFIER_FLAGS) & FLAGS_EDGE;
         }
         node = fdt_next_cpu(fdt, node);
     }
@@ -174,18 +183,20 @@ void fdt_parse_pmu_interrupts(struct platform *platform, const struct fdt *fdt, 
     uint32_t left = MOST_PMU_NODES;
 
     for (fdt_node node = fdt->root; node != FDT_NONE && left; node = fdt_next_node(fdt, node)) {
-        if (!is_cpu_pmu(fdt, node) || !fdt_is_enabled(fdt, node))
+        struct pmu_node pmu = {.is_spe = is_spe(fdt, node)};
+
+        if (!(pmu.is_spe || is_cpu_pmu(fdt, node)) || !fdt_is_enabled(fdt, node))
             continue;
 
         fdt_node controller = controller_in_the_way(fdt, node, gic);
 
         left--;
         if (controller != FDT_NONE) {
-            platform_copy_name(platform->pmu_interrupt_behind, fdt_compatible(fdt, controller));
+            if (!pmu.is_spe)
+                platform_copy_name(platform->pmu_interrupt_behind, fdt_compatible(fdt, controller));
             continue;
         }
 
-        struct pmu_node pmu;
         const char *problem = read_pmu(fdt, node, gic, &pmu);
 
         if (!problem)

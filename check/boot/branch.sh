@@ -31,16 +31,20 @@ boot_branch() {
 
 boot_branch intel-haswell risky
 expect_stack 16
-expect_skips cycles inverted_filter
+expect_skips event_logging cycles inverted_filter
 
 boot_branch intel-skylake risky
 expect_stack 32
-expect_skips inverted_filter
+expect_skips event_logging inverted_filter
 expect_measure branch.pause.marked 0
 
 boot_branch intel-sapphirerapids risky
 expect_stack 32
-expect_skips inverted_filter
+expect_skips event_logging inverted_filter
+
+boot_branch intel-pantherlake
+expect_status 0
+expect_case cpu_atom/branch.event_logging pass
 
 boot_branch amd-zen4
 expect_stack 16
@@ -60,10 +64,10 @@ expect_measure branch.pause.marked 1
 # The other layouts of a record, the least depth, and BRBE from EL1.
 boot_branch intel-haswell --model lbr-format=3 --model lbr-depth=8
 expect_stack 8
-expect_skips call_stack cycles inverted_filter debugctl
+expect_skips event_logging call_stack cycles inverted_filter debugctl
 boot_branch intel-skylake --model lbr-format=6
 expect_stack 32
-expect_skips inverted_filter debugctl
+expect_skips event_logging inverted_filter debugctl
 boot_branch arm-biglittle --model brbe=8 cpus=first
 expect_stack 8
 expect_skips call_stack

@@ -44,9 +44,15 @@ stock --qemu "$newest" --firmware u-boot "$counter_suites" -- -M gic-version=2 -
 expect_working EL1 GICv2
 expect_exactly known "$el1_findings"
 
-stock --qemu "$newest" "$counter_suites" -- -M virtualization=on
+stock --qemu "$newest" "$counter_suites,skid.*masked" -- -M virtualization=on
 expect_working EL2 GICv3
-expect_exactly known "$el1_findings $el2_findings control.hpmn_access registers.absent_selected"
+expect_exactly known "$el1_findings $el2_findings control.hpmn_access registers.absent_selected" \
+    control.fgt_reads control.fgt_writes overflow.nmi
+expect_equal "the registers that a fine-grained trap misses" \
+    "$(grep -oP '(MRS|MSR) \K\w+(?= .*HDFG)' "$out" | sort -u)" PMUSERENR_EL0
+for name in control.hpmn_zero skid.masked skid.priority_masked; do
+    expect_case "$name" pass
+done
 
 stock run=overflow.interrupt_general,overflow.interrupt_cycle strict
 expect_status 1

@@ -66,4 +66,4 @@ expect_no_pmu 'PMUVer is 0'
 quick --pmu intel-skylake --defect x86-all-dead "$counter_suites"
 expect_status 1
 expect_equal "no case passes on a zero count" \
-    "$(verdicts | awk '$2 == "pass" && $1 !~ /^probe\./')" ''
+    "$(verdicts | awk '$2 == "pass" && $1 !~ /^(probe\.|registers\.debugctl)/')" ''

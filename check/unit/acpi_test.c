@@ -139,7 +139,7 @@ static void build_arm_server(void)
     put(gicd + 8, 0x8000000, 8);
     put(gicr + 4, 0x80a0000, 8);
     put(gicr + 12, 0x40000, 4);
-    add_gicc(madt, 0x100, 1, 23);
+    put(add_gicc(madt, 0x100, 1, 23) + 78, 21, 2);
     add_gicc(madt, 0x101, 0, 23);
     put(add_gicc(madt, 0x100000200, 3, 77) + 60, 0x9990000, 8);
     spcr[36] = 0x0e;
@@ -162,6 +162,8 @@ static void an_arm_server_is_described(void **state)
     assert_int_equal(platform.cpu_count, 2);
     assert_int_equal(cpus[0].pmu_interrupt, 23);
     assert_false(cpus[0].pmu_interrupt_edge);
+    assert_int_equal(cpus[0].spe_interrupt, 21);
+    assert_int_equal(cpus[1].spe_interrupt, 0);
     assert_int_equal(cpus[1].hardware_id, 0x100000200);
     assert_int_equal(cpus[1].gicr_base, 0x9990000);
     assert_true(cpus[1].pmu_interrupt_edge);

@@ -223,7 +223,11 @@ static void spis_go_by_affinity_or_else_by_order(void **state)
     CELLS("interrupts", 0, 8, 4, 0, 9, 4);
     CELLS("interrupt-affinity", FIRST_CPU_PHANDLE + 3, FIRST_CPU_PHANDLE + 2);
     end();
+    begin_pmu("arm,statistical-profiling-extension-v1");
+    CELLS("interrupts", 1, 5, 4);
+    end();
     parse();
+    assert_int_equal(cpus[1].spe_interrupt, 21);
     assert_int_equal(platform.irqchip, IRQCHIP_GICV2);
     assert_int_equal(platform.gicc_base, 0x2000);
     assert_int_equal(cpus[0].pmu_interrupt, 33);

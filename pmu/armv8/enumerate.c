@@ -123,9 +123,11 @@ bool armv8_enumerate(struct pmu *pmu)
                                              .counters = low_bits(count)};
     if (version >= PMUV3P7)
         pmu->features |= PMU_FREEZES;
-    /* Firmware that leaves MDCR_EL3.EnPM2 or SBRBE clear takes the access, and may not return. */
+    /* Firmware that leaves MDCR_EL3.EnPM2, SBRBE or NSPB clear takes the access, and may not
+     * return. */
     pmu->firmware_may_trap = el3_exists() && !pmu->risky &&
                              (version >= PMUV3P9 || has_instruction_counter() ||
+                              field(sysreg_read(ID_AA64DFR0_EL1), 35, 32) ||
                               field(sysreg_read(ID_AA64DFR0_EL1), 55, 52));
     if (!pmu->firmware_may_trap)
         armv8_open_trapped(pmu);

@@ -43,6 +43,11 @@ const struct erratum errata[] = {
     {"Intel: an overflow may show only with the event after it", SYMPTOM_LATE_FLAG, MAKER_INTEL,
      ANY_FAMILY, ALL_MODELS},
 
+    {"AMD 420: IBS can raise an interrupt that cannot be cleared, unless its period is cleared "
+     "first",
+     SYMPTOM_IBS_INTERRUPT_STICKS, MAKER_AMD, 0x10, ALL_MODELS},
+    {"AMD 1197: an IBS fetch sample can have an address of 0", SYMPTOM_IBS_FETCH_WITHOUT_ADDRESS,
+     MAKER_AMD, 0x19, MODEL_RANGE(0, 0x0f)},
     {"AMD 990, 1291: retire events may overcount", EXTRA_RETIRED, MAKER_AMD, 0x17, ALL_MODELS,
      NOW_AND_THEN},
     {"AMD 1023: an interrupt may be lost while several counters run", SYMPTOM_LOST_SHARED_INTERRUPT,

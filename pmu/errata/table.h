@@ -24,6 +24,8 @@ enum symptom {
     SYMPTOM_PEBS_LATE_THRESHOLD = 1 << 15,
     SYMPTOM_VMX_LOSES_GLOBAL_CONTROL = 1 << 16,
     SYMPTOM_RESERVED_STATUS_BITS = 1 << 17,
+    SYMPTOM_IBS_INTERRUPT_STICKS = 1 << 18,
+    SYMPTOM_IBS_FETCH_WITHOUT_ADDRESS = 1 << 19,
 };
 
 /* An Arm core's maker is its MIDR_EL1.Implementer. */

@@ -26,6 +26,7 @@ static void intel_save(struct pmu *pmu)
 static void intel_reset(struct pmu *pmu)
 {
     uint64_t flags = pmu->present | GLOBAL_STATUS_OVF_BUF |
+                     (pmu->version >= 6 ? GLOBAL_STATUS_ARCH_PEBS : 0) |
                      (pmu->version >= 4 ? GLOBAL_STATUS_LBR_FRZ | GLOBAL_STATUS_CTR_FRZ : 0);
 
     vmx_load_global_control(0, 0);

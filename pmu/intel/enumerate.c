@@ -15,8 +15,17 @@ struct offer {
     uint32_t events; /* a bit per architectural event */
 };
 
+struct cpuid intel_extended_leaf(uint32_t subleaf)
+{
+    bool exists = cpuid(7, 0).eax >= 1 && cpuid(7, 1).eax & CPUID_7_1_EAX_ARCH_PERFMON_EXT &&
+                  (!subleaf || cpuid(0x23, 0).eax & BIT(subleaf));
+
+    return exists ? cpuid(0x23, subleaf) : (struct cpuid){0};
+}
+
 static struct offer read_offer(struct cpuid leaf, uint32_t version)
 {
+    uint32_t subleaves = intel_extended_leaf(0).eax;
     struct offer offer = {
         .general = (uint32_t)low_bits(field(leaf.eax, 15, 8)),
         .general_width = field(leaf.eax, 23, 16),
@@ -28,16 +37,12 @@ static struct offer read_offer(struct cpuid leaf, uint32_t version)
         offer.fixed_width = field(leaf.edx, 12, 5);
     }
     /* On a hybrid part leaf 0xa gives what all cores share, and leaf 0x23 this core's own. */
-    if (cpuid(7, 0).eax >= 1 && cpuid(7, 1).eax & CPUID_7_1_EAX_ARCH_PERFMON_EXT) {
-        uint32_t subleaves = cpuid(0x23, 0).eax;
-
-        if (subleaves & BIT(CPUID_23_COUNTERS_SUBLEAF)) {
-            offer.general = cpuid(0x23, CPUID_23_COUNTERS_SUBLEAF).eax;
-            offer.fixed = cpuid(0x23, CPUID_23_COUNTERS_SUBLEAF).ebx;
-        }
-        if (subleaves & BIT(CPUID_23_EVENTS_SUBLEAF))
-            offer.events = cpuid(0x23, CPUID_23_EVENTS_SUBLEAF).eax;
+    if (subleaves & BIT(CPUID_23_COUNTERS_SUBLEAF)) {
+        offer.general = intel_extended_leaf(CPUID_23_COUNTERS_SUBLEAF).eax;
+        offer.fixed = intel_extended_leaf(CPUID_23_COUNTERS_SUBLEAF).ebx;
     }
+    if (subleaves & BIT(CPUID_23_EVENTS_SUBLEAF))
+        offer.events = intel_extended_leaf(CPUID_23_EVENTS_SUBLEAF).eax;
     offer.general = offer.general_width ? offer.general : 0;
     offer.fixed &= offer.fixed_width ? (uint32_t)low_bits(MAX_FIXED_COUNTERS) : 0;
     return offer;
@@ -52,8 +57,8 @@ static void add_general(struct pmu *pmu, uint32_t number, uint32_t width)
 
     counter->reader = number;
     counter->control_register =
-        regular ? IA32_PMC_GP0_CFG_A + number * IA32_PMC_STEP : IA32_PERFEVTSEL0 + number;
-    counter->value_register = regular      ? IA32_PMC_GP0_CTR + number * IA32_PMC_STEP
+        regular ? intel_counter_msr(number, IA32_PMC_CFG_A) : IA32_PERFEVTSEL0 + number;
+    counter->value_register = regular      ? intel_counter_msr(number, IA32_PMC_CTR)
                               : full_width ? IA32_A_PMC0 + number
                                            : IA32_PMC0 + number;
     /* IA32_PMCx takes 32 bits and extends the sign. */
@@ -68,8 +73,9 @@ static void add_fixed(struct pmu *pmu, uint32_t number, uint32_t width)
 
     counter->reader = RDPMC_FIXED | number;
     counter->control_register = IA32_FIXED_CTR_CTRL;
-    counter->value_register =
-        pmu->version >= 6 ? IA32_PMC_FX0_CTR + number * IA32_PMC_STEP : IA32_FIXED_CTR0 + number;
+    counter->value_register = pmu->version >= 6
+                                  ? intel_counter_msr(INTEL_FIRST_FIXED + number, IA32_PMC_CTR)
+                                  : IA32_FIXED_CTR0 + number;
 }
 
 static void add_events(struct pmu *pmu, const struct offer *offer)

@@ -8,6 +8,7 @@
 #define IA32_PERFEVTSEL0 0x186
 #define IA32_DEBUGCTL 0x1d9
 #define IA32_FIXED_CTR0 0x309
+#define PERF_METRICS 0x329
 #define IA32_PERF_CAPABILITIES 0x345
 #define IA32_FIXED_CTR_CTRL 0x38d
 #define IA32_PERF_GLOBAL_STATUS 0x38e
@@ -17,19 +18,29 @@
 #define IA32_A_PMC0 0x4c1
 /* Version 6: four MSRs per counter. */
 #define IA32_PMC_GP0_CTR 0x1900
-#define IA32_PMC_GP0_CFG_A 0x1901
 #define IA32_PMC_FX0_CTR 0x1980
-#define IA32_PMC_STEP 4
+
+enum intel_counter_register {
+    IA32_PMC_CTR,
+    IA32_PMC_CFG_A,
+    IA32_PMC_CFG_B,
+    IA32_PMC_CFG_C,
+    IA32_PMC_REGISTERS
+};
 
 #define CPUID_1_ECX_PDCM BIT(15)
 
 /* IA32_PERF_CAPABILITIES is a PMU's `capabilities`. */
 #define PERF_CAPABILITIES_SMM_FREEZE BIT(12)
 #define PERF_CAPABILITIES_FW_WRITE BIT(13)
+#define PERF_CAPABILITIES_PERF_METRICS BIT(15)
 
 #define DEBUGCTL_FREEZE_PERFMON_ON_PMI BIT(12)
 #define DEBUGCTL_FREEZE_WHILE_SMM BIT(14)
 
+#define GLOBAL_CTRL_PERF_METRICS BIT(48)
+
+#define GLOBAL_STATUS_ARCH_PEBS BIT(54)
 #define GLOBAL_STATUS_LBR_FRZ BIT(58)
 #define GLOBAL_STATUS_CTR_FRZ BIT(59)
 #define GLOBAL_STATUS_OVF_BUF BIT(62)
@@ -49,3 +60,12 @@
 extern const struct pmu_driver intel_driver;
 
 bool intel_enumerate(struct pmu *pmu);
+
+/* A sub-leaf of CPUID leaf 0x23; all zero where there is no such leaf or sub-leaf. */
+struct cpuid intel_extended_leaf(uint32_t subleaf);
+
+static inline uint32_t intel_counter_msr(uint32_t counter, enum intel_counter_register which)
+{
+    return (counter < INTEL_FIRST_FIXED ? IA32_PMC_GP0_CTR : IA32_PMC_FX0_CTR) +
+           counter % INTEL_FIRST_FIXED * IA32_PMC_REGISTERS + which;
+}

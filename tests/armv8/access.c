@@ -1,6 +1,10 @@
-/* Who may reach the PMU: PMUSERENR_EL0 for EL0, and MDCR_EL2's traps for EL1 and EL0. */
+/* Who may reach the PMU: PMUSERENR_EL0 for EL0, and EL2's traps for EL1 and EL0. */
 #include "arch/fault.h"
 #include "tests/armv8/sysreg_checks.h"
+
+#define HDFGRTR_EL2 S3_4_C3_C1_4
+#define HDFGWTR_EL2 S3_4_C3_C1_5
+#define NO_TRAP_BIT 64
 
 #define FINE_USER_ENABLES (PMUSERENR_SW | PMUSERENR_CR | PMUSERENR_ER)
 
@@ -17,6 +21,8 @@ struct access {
         ACCESS_ALWAYS_OPEN, /* to EL0, whatever PMUSERENR_EL0 holds */
         ACCESS_PRIVILEGED,  /* UNDEFINED at EL0 */
     } class;
+    bool writes;
+    uint32_t trap_bit; /* in HDFGRTR_EL2, or for a write in HDFGWTR_EL2 */
 };
 
 #define READER(name)                                                                               \
@@ -52,27 +58,27 @@ READER(PMCEID0_EL0)
 READER(PMCEID1_EL0)
 WRITER(PMSWINC_EL0)
 
-#define READ(name, class) {"MRS " #name, read_##name, class}
-#define WRITE(name, class) {"MSR " #name, write_##name, class}
+#define READ(name, class, bit) {"MRS " #name, read_##name, class, false, bit}
+#define WRITE(name, class, bit) {"MSR " #name, write_##name, class, true, bit}
 
 static const struct access accesses[] = {
-    READ(PMCR_EL0, ACCESS_PMCR), WRITE(PMCR_EL0, ACCESS_PMCR),
-    READ(PMCNTENSET_EL0, ACCESS_PLAIN), WRITE(PMCNTENSET_EL0, ACCESS_PLAIN),
-    READ(PMCNTENCLR_EL0, ACCESS_PLAIN), WRITE(PMCNTENCLR_EL0, ACCESS_PLAIN),
-    READ(PMOVSSET_EL0, ACCESS_PLAIN), WRITE(PMOVSSET_EL0, ACCESS_PLAIN),
-    READ(PMOVSCLR_EL0, ACCESS_PLAIN), WRITE(PMOVSCLR_EL0, ACCESS_PLAIN),
-    READ(PMINTENSET_EL1, ACCESS_PRIVILEGED), WRITE(PMINTENSET_EL1, ACCESS_PRIVILEGED),
-    READ(PMINTENCLR_EL1, ACCESS_PRIVILEGED), WRITE(PMINTENCLR_EL1, ACCESS_PRIVILEGED),
-    READ(PMSELR_EL0, ACCESS_EVENT_READ), WRITE(PMSELR_EL0, ACCESS_EVENT_READ),
-    READ(PMCCNTR_EL0, ACCESS_CYCLE_READ), WRITE(PMCCNTR_EL0, ACCESS_PLAIN),
-    READ(PMCCFILTR_EL0, ACCESS_PLAIN), WRITE(PMCCFILTR_EL0, ACCESS_PLAIN),
-    READ(PMEVCNTR0_EL0, ACCESS_EVENT_READ), WRITE(PMEVCNTR0_EL0, ACCESS_PLAIN),
-    READ(PMEVTYPER0_EL0, ACCESS_PLAIN), WRITE(PMEVTYPER0_EL0, ACCESS_PLAIN),
-    READ(PMXEVCNTR_EL0, ACCESS_EVENT_READ), WRITE(PMXEVCNTR_EL0, ACCESS_PLAIN),
-    READ(PMXEVTYPER_EL0, ACCESS_PLAIN), WRITE(PMXEVTYPER_EL0, ACCESS_PLAIN),
-    READ(PMUSERENR_EL0, ACCESS_ALWAYS_OPEN), WRITE(PMUSERENR_EL0, ACCESS_PRIVILEGED),
-    READ(PMCEID0_EL0, ACCESS_PLAIN), READ(PMCEID1_EL0, ACCESS_PLAIN),
-    WRITE(PMSWINC_EL0, ACCESS_INCREMENT),
+    READ(PMCR_EL0, ACCESS_PMCR, NO_TRAP_BIT), WRITE(PMCR_EL0, ACCESS_PMCR, 21),
+    READ(PMCNTENSET_EL0, ACCESS_PLAIN, 16), WRITE(PMCNTENSET_EL0, ACCESS_PLAIN, 16),
+    READ(PMCNTENCLR_EL0, ACCESS_PLAIN, 16), WRITE(PMCNTENCLR_EL0, ACCESS_PLAIN, 16),
+    READ(PMOVSSET_EL0, ACCESS_PLAIN, 18), WRITE(PMOVSSET_EL0, ACCESS_PLAIN, 18),
+    READ(PMOVSCLR_EL0, ACCESS_PLAIN, 18), WRITE(PMOVSCLR_EL0, ACCESS_PLAIN, 18),
+    READ(PMINTENSET_EL1, ACCESS_PRIVILEGED, 17), WRITE(PMINTENSET_EL1, ACCESS_PRIVILEGED, 17),
+    READ(PMINTENCLR_EL1, ACCESS_PRIVILEGED, 17), WRITE(PMINTENCLR_EL1, ACCESS_PRIVILEGED, 17),
+    READ(PMSELR_EL0, ACCESS_EVENT_READ, 19), WRITE(PMSELR_EL0, ACCESS_EVENT_READ, 19),
+    READ(PMCCNTR_EL0, ACCESS_CYCLE_READ, 15), WRITE(PMCCNTR_EL0, ACCESS_PLAIN, 15),
+    READ(PMCCFILTR_EL0, ACCESS_PLAIN, 14), WRITE(PMCCFILTR_EL0, ACCESS_PLAIN, 14),
+    READ(PMEVCNTR0_EL0, ACCESS_EVENT_READ, 12), WRITE(PMEVCNTR0_EL0, ACCESS_PLAIN, 12),
+    READ(PMEVTYPER0_EL0, ACCESS_PLAIN, 13), WRITE(PMEVTYPER0_EL0, ACCESS_PLAIN, 13),
+    READ(PMXEVCNTR_EL0, ACCESS_EVENT_READ, 12), WRITE(PMXEVCNTR_EL0, ACCESS_PLAIN, 12),
+    READ(PMXEVTYPER_EL0, ACCESS_PLAIN, 13), WRITE(PMXEVTYPER_EL0, ACCESS_PLAIN, 13),
+    READ(PMUSERENR_EL0, ACCESS_ALWAYS_OPEN, 57), WRITE(PMUSERENR_EL0, ACCESS_PRIVILEGED, 57),
+    READ(PMCEID0_EL0, ACCESS_PLAIN, 58), READ(PMCEID1_EL0, ACCESS_PLAIN, 58),
+    WRITE(PMSWINC_EL0, ACCESS_INCREMENT, 20),
 };
 /* clang-format on */
 
@@ -200,6 +206,78 @@ ARMV8_CASE(control, tpmcr_only, "MDCR_EL2.TPMCR traps no other register")
     check_accesses(pmu, ~BIT(ACCESS_PMCR), LEVEL_KERNEL, 0, MDCR_EL2_TPMCR);
 }
 
+RULE(fine_grained_traps,
+     "Each of the PMU's bits in HDFGRTR_EL2 and HDFGWTR_EL2 traps the reads, or the writes, of its "
+     "own registers from EL1 and EL0, and nothing else.",
+     "A register's access check has the wrong bit, or none, or leaves out an alias.",
+     LINUX(ARM, "arch/arm64/kvm/emulate-nested.c, encoding_to_fgt[]"));
+
+static struct {
+    uint64_t reads, writes;
+} no_traps;
+
+static void set_traps(uint64_t reads, uint64_t writes)
+{
+    sysreg_write(HDFGRTR_EL2, no_traps.reads | reads);
+    sysreg_write(HDFGWTR_EL2, no_traps.writes | writes);
+}
+
+static void clear_traps(void *unused)
+{
+    (void)unused;
+    set_traps(0, 0);
+}
+
+static void check_trap_bit(bool writes, uint32_t bit, enum level level)
+{
+    set_traps(writes ? 0 : BIT(bit), writes ? BIT(bit) : 0);
+    for (const struct access *access = accesses; access < accesses + ARRAY_SIZE(accesses);
+         access++) {
+        enum level expected = expected_exception(access->class, level, PMUSERENR_EN, 0);
+        struct fault fault;
+        enum level taken = exception_from(access, level, &fault);
+
+        if (expected == LEVEL_USER && access->writes == writes && access->trap_bit == bit)
+            expected = LEVEL_HYP;
+        expect(taken == expected, "expected %s from %s in %s, took %s; bit %u of %s is set",
+               describe_exception(expected).text, access->name, level_name(level),
+               describe_exception(taken).text, bit, writes ? "HDFGWTR_EL2" : "HDFGRTR_EL2");
+    }
+}
+
+static void check_fine_grained_traps(const struct pmu *pmu, bool writes)
+{
+    uint64_t bits = 0;
+
+    case_rule(fine_grained_traps);
+    need_el2();
+    if (!field(sysreg_read(ID_AA64MMFR0_EL1), 59, 56))
+        case_skip("ID_AA64MMFR0_EL1 offers no FEAT_FGT");
+    need_event_counters(pmu, 1);
+    no_traps.reads = sysreg_read(HDFGRTR_EL2);
+    no_traps.writes = sysreg_read(HDFGWTR_EL2);
+    case_defer(clear_traps, NULL);
+    sysreg_write(PMUSERENR_EL0, PMUSERENR_EN);
+    for (size_t at = 0; at < ARRAY_SIZE(accesses); at++) {
+        if (accesses[at].writes == writes && accesses[at].trap_bit != NO_TRAP_BIT)
+            bits |= BIT(accesses[at].trap_bit);
+    }
+    for_each_bit(bit, bits) {
+        check_trap_bit(writes, bit, LEVEL_KERNEL);
+        check_trap_bit(writes, bit, LEVEL_USER);
+    }
+}
+
+ARMV8_CASE(control, fgt_reads, "each bit of HDFGRTR_EL2 traps the reads of its own registers")
+{
+    check_fine_grained_traps(pmu, false);
+}
+
+ARMV8_CASE(control, fgt_writes, "each bit of HDFGWTR_EL2 traps the writes of its own registers")
+{
+    check_fine_grained_traps(pmu, true);
+}
+
 static uint32_t out_of_reach;
 
 static void read_count(uint64_t unused)
@@ -225,17 +303,17 @@ static void write_type(uint64_t value)
 }
 
 static const struct access direct_accesses[] = {
-    {"MRS PMEVCNTR<n>_EL0", read_count, ACCESS_EVENT_READ},
-    {"MSR PMEVCNTR<n>_EL0", write_count, ACCESS_PLAIN},
-    {"MRS PMEVTYPER<n>_EL0", read_type, ACCESS_PLAIN},
-    {"MSR PMEVTYPER<n>_EL0", write_type, ACCESS_PLAIN},
+    {"MRS PMEVCNTR<n>_EL0", read_count, ACCESS_EVENT_READ, false, 12},
+    {"MSR PMEVCNTR<n>_EL0", write_count, ACCESS_PLAIN, true, 12},
+    {"MRS PMEVTYPER<n>_EL0", read_type, ACCESS_PLAIN, false, 13},
+    {"MSR PMEVTYPER<n>_EL0", write_type, ACCESS_PLAIN, true, 13},
 };
 
 static const struct access selected_accesses[ARRAY_SIZE(direct_accesses)] = {
-    READ(PMXEVCNTR_EL0, ACCESS_EVENT_READ),
-    WRITE(PMXEVCNTR_EL0, ACCESS_PLAIN),
-    READ(PMXEVTYPER_EL0, ACCESS_PLAIN),
-    WRITE(PMXEVTYPER_EL0, ACCESS_PLAIN),
+    READ(PMXEVCNTR_EL0, ACCESS_EVENT_READ, 12),
+    WRITE(PMXEVCNTR_EL0, ACCESS_PLAIN, 12),
+    READ(PMXEVTYPER_EL0, ACCESS_PLAIN, 13),
+    WRITE(PMXEVTYPER_EL0, ACCESS_PLAIN, 13),
 };
 
 static void check_out_of_reach(const struct access *ways, uint32_t counter, enum level level,

@@ -125,6 +125,28 @@ ARMV8_CASE(control, hpme, "MDCR_EL2.HPME runs the reserved counters, and PMCR_EL
                   "with MDCR_EL2.HPME clear and PMCR_EL0.E set");
 }
 
+ARMV8_CASE(control, hpmn_zero, "an MDCR_EL2.HPMN of 0 leaves EL1 the cycle counter and no other")
+{
+    uint64_t reserved, counters;
+
+    case_rule(hpmn_hides_counters);
+    need_el2();
+    if (!field(sysreg_read(ID_AA64DFR0_EL1), 63, 60))
+        case_skip("without FEAT_HPMN0, an HPMN of 0 is CONSTRAINED UNPREDICTABLE");
+    reserved = need_event_counters(pmu, 1);
+    sysreg_update(MDCR_EL2, MDCR_EL2_HPMN, 0);
+    run_at_el1(guest_reads_pmcr, 0);
+    expect_register("PMCR_EL0.N", PMCR_N(guest_reading[0]), 0, "in EL1, with MDCR_EL2.HPMN 0");
+    case_rule(reserved_counters_obey_el2);
+    counters = start_all(pmu);
+    expect_motion(pmu, counters & ~reserved, counters & reserved,
+                  "with MDCR_EL2.HPMN 0, HPME clear and PMCR_EL0.E set");
+    sysreg_update(MDCR_EL2, 0, MDCR_EL2_HPME);
+    sysreg_update(PMCR_EL0, PMCR_E, 0);
+    expect_motion(pmu, counters & reserved, counters & ~reserved,
+                  "with MDCR_EL2.HPMN 0, HPME set and PMCR_EL0.E clear");
+}
+
 static void expect_to_count_el1(struct pmu *pmu, uint64_t counters, const char *control)
 {
     uint64_t still = counters & ~counters_moving(pmu, counters, LEVEL_KERNEL);

@@ -9,7 +9,7 @@
 /* Formats 1 and 2 copy IA32_PERF_GLOBAL_STATUS instead, and may find it cleared already. */
 static bool check_counter_bits(const struct sampling_unit *unit, uint32_t number)
 {
-    struct pebs_record record = pebs_record(unit, number);
+    struct pebs_record record = pebs.read(unit, number);
     uint64_t own = BIT(unit->setup.counter);
     bool right = pebs.format < PEBS_FORMAT_APPLICABLE_COUNTERS
                      ? !(record.counters & unit->pmu->present & ~own)
@@ -50,7 +50,7 @@ static void check_reload(struct sampling_unit *unit, const struct pmu_event *eve
         setup.counter, 3 * setup.period / 2, event->name, left, sampling_describe(unit).text);
 }
 
-CASE_FOR(intel_driver, precise, reload, "a record reloads its counter from the DS area")
+CASE_FOR(intel_driver, precise, reload, "a record reloads its counter with its reset value")
 {
     struct sampling_unit *unit = need_sampling(pmu);
 
@@ -81,7 +81,7 @@ static void on_threshold(struct interruption *interruption, void *context)
         watch->status = msr_read(IA32_PERF_GLOBAL_STATUS);
     }
     watch->interrupted = true;
-    pebs_driver.rearm(watch->unit, watch->unit->setup.period);
+    watch->unit->driver->rearm(watch->unit, watch->unit->setup.period);
     if (interruption->pc >= workload_plain.loop && interruption->pc < workload_plain.end)
         interruption->pc = workload_plain.end;
 }
@@ -111,8 +111,8 @@ CASE_FOR(intel_driver, precise, threshold, "the record that reaches the threshol
     expect(watch.records >= THRESHOLD,
            "expected the interrupt at a threshold of %u records, but it came early, after %u (%s)",
            THRESHOLD, watch.records, sampling_describe(unit).text);
-    expect_unless_erratum(
-        pmu_erratum(pmu, SYMPTOM_PEBS_LATE_THRESHOLD), watch.status & GLOBAL_STATUS_OVF_BUF,
-        "expected OvfDSBuffer (bit 62) at the threshold, read IA32_PERF_GLOBAL_STATUS=0x%lx",
-        watch.status);
+    expect_unless_erratum(pmu_erratum(pmu, SYMPTOM_PEBS_LATE_THRESHOLD),
+                          watch.status & pebs.threshold_flag,
+                          "expected bit %u at the threshold, read IA32_PERF_GLOBAL_STATUS=0x%lx",
+                          lowest_bit(pebs.threshold_flag), watch.status);
 }

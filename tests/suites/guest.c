@@ -31,7 +31,6 @@ CASE_WITH(NULL, CASE_NEEDS_NO_COUNTS, guest, entry, "a guest is launched, works,
     bool switching =
         pmu->features & PMU_SIDE_FILTER && pmu->events[EVENT_INSTRUCTIONS].counters & general;
     uint64_t total = 0;
-    struct work work = work_in_guest(LEVEL_KERNEL, add_up, (uintptr_t)&total);
     struct gate gate;
 
     case_rule(guest_runs_and_exits);
@@ -44,6 +43,8 @@ CASE_WITH(NULL, CASE_NEEDS_NO_COUNTS, guest, entry, "a guest is launched, works,
     pmu_gate(pmu, switching ? BIT(lowest_bit(general)) : 0, &gate);
     for (uint64_t entries = 1; entries <= ROUND_TRIPS; entries++) {
         uint64_t expected = entries * GUEST_ITERATIONS * (GUEST_ITERATIONS + 1) / 2;
+        struct work work =
+            work_in_guest(entries % 2 ? LEVEL_KERNEL : LEVEL_USER, add_up, (uintptr_t)&total);
 
         window_run(&gate, &work);
         if (!expect(total == expected,
@@ -177,6 +178,52 @@ CASE(guest, both, "an unfiltered counter counts the work of both exactly")
     check_filter(pmu, SIDE_BOTH);
 }
 
+/* Below EL2, Arm has only the guest. */
+static uint32_t host_levels(void)
+{
+    return cpu_level() == LEVEL_HYP ? level_bit(LEVEL_HYP) : cpu_levels();
+}
+
+static void check_both_filters(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup,
+                               bool in_guest, enum level level)
+{
+    struct work work = in_guest ? work_in_guest(level, workload_plain.run, GUEST_ITERATIONS)
+                                : work_at(level, workload_plain.run, HOST_ITERATIONS);
+    bool included = (setup->side == SIDE_GUEST) == in_guest && setup->levels & level_bit(level);
+    uint64_t expected = included ? events_in(setup->event, &workload_plain, work.argument) : 0;
+    int64_t counted = count_on(pmu, counter, &work, expected);
+
+    expect_unless_erratum(miscount_erratum(pmu, counter, setup->event, expected, counted),
+                          counted == (int64_t)expected,
+                          "counter %u, counting the %s's %s: expected %lu %s for work in the %s's "
+                          "%s, read %ld from %s",
+                          counter, side_names[setup->side],
+                          level_name((enum level)lowest_bit(setup->levels)), expected,
+                          setup->event->name, in_guest ? "guest" : "host", level_name(level),
+                          counted, pmu_describe(pmu, counter).text);
+}
+
+CASE(guest, privilege, "a counter with a side and a privilege filter counts what passes both")
+{
+    struct pmu_setup setup;
+    uint32_t counter;
+
+    case_rule(side_filter);
+    need_guest_filter(pmu);
+    setup = (struct pmu_setup){.event = need_event(pmu, EVENT_INSTRUCTIONS)};
+    counter = first_of(setup.event->counters & need_counters(pmu, COUNTER_GENERAL));
+    for (setup.side = SIDE_HOST; setup.side <= SIDE_GUEST; setup.side++) {
+        for_each_bit(counted, setup.side == SIDE_GUEST ? guest_levels() : host_levels()) {
+            setup.levels = level_bit((enum level)counted);
+            pmu_program(pmu, counter, &setup);
+            for_each_bit(level, guest_levels())
+                check_both_filters(pmu, counter, &setup, true, (enum level)level);
+            for_each_bit(level, host_levels())
+                check_both_filters(pmu, counter, &setup, false, (enum level)level);
+        }
+    }
+}
+
 static void make_round_trips(uint64_t trips)
 {
     while (trips--)
@@ -243,13 +290,13 @@ CASE(guest, skid, "how far a guest runs past an overflow before the interrupt ma
     case_rule(overflow_interrupts);
     need_guest_filter(pmu);
     for (uint32_t meaning = 0; meaning <= EVENT_CYCLES; meaning++) {
-        struct skid_series distribution = distribution_for(&pmu->events[meaning], "vmexit");
+        struct skid_series series = series_for(&pmu->events[meaning], "vmexit");
 
         sampler = guest_sampler(pmu, (enum event_meaning)meaning);
         /* The skid suite reports an event that never interrupts in the host either. */
-        distribution.may_be_dead = true;
-        if (distribution_take_anywhere(&distribution, &sampler)) {
-            distribution_report(&distribution, sampler.event);
+        series.may_be_dead = true;
+        if (series_take_anywhere(&series, &sampler)) {
+            series_report(&series, sampler.event);
             measured = true;
         }
     }

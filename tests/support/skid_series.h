@@ -8,7 +8,7 @@ struct skid_series {
     uint64_t period, samples;
     bool may_be_dead; /* a counter that never interrupts at all is no failure */
 
-    struct histogram *histogram; /* one for the whole run: the next distribution replaces it */
+    struct histogram *histogram; /* one for the whole run: the next series replaces it */
     uint64_t lost, disturbed, stray_nmis;
     uint64_t outside, negative; /* samples that are left out, and why */
     uint64_t added_to_period;   /* because starting the counter used it up */
@@ -17,10 +17,10 @@ struct skid_series {
 };
 
 /* Named "skid.EVENT.ROUTE" and so on, with the options' period and samples. */
-struct skid_series distribution_for(const struct pmu_event *event, const char *route_and_variant);
+struct skid_series series_for(const struct pmu_event *event, const char *route_and_variant);
 
 /* Empties the histogram, for a caller that adds its own samples. */
-void distribution_begin(struct skid_series *distribution);
+void series_begin(struct skid_series *series);
 
 /* Varies a period by the seed, so that samples do not lock to one step of the loop. */
 uint64_t vary_period(uint64_t period, uint64_t *random);
@@ -29,16 +29,16 @@ uint64_t vary_period(uint64_t period, uint64_t *random);
  * Opens the sampler and takes the samples. An early, lost or doubled interrupt fails the case.
  * False when there is nothing to report.
  */
-bool distribution_take(struct skid_series *distribution, struct sampler *sampler);
+bool series_take(struct skid_series *series, struct sampler *sampler);
 
 /* Prints NAME.min and the rest, and applies max-skid=. */
-void distribution_report(const struct skid_series *distribution, const struct pmu_event *event);
+void series_report(const struct skid_series *series, const struct pmu_event *event);
 
 /*
- * As distribution_take(), on the first of a few counters that interrupts at all. That the others
+ * As series_take(), on the first of a few counters that interrupts at all. That the others
  * do not is for the overflow suite to report.
  */
-bool distribution_take_anywhere(struct skid_series *distribution, struct sampler *sampler);
+bool series_take_anywhere(struct skid_series *series, struct sampler *sampler);
 
-/* As distribution_take(), of what a counter adds before it freezes. Freezing must be on. */
-bool distribution_take_frozen(struct skid_series *distribution, struct sampler sampler);
+/* As series_take(), of what a counter adds before it freezes. Freezing must be on. */
+bool series_take_frozen(struct skid_series *series, struct sampler sampler);

@@ -60,7 +60,7 @@ static bool measure_margin(struct stopper *stopper)
     bool sampled;
 
     sampler->on_interrupt = note_start;
-    sampled = distribution_take_anywhere(&skid, sampler);
+    sampled = series_take_anywhere(&skid, sampler);
     if (case_has_failed())
         return false;
     if (!sampled)

@@ -42,7 +42,8 @@ struct vmcb {
     uint64_t virtualization_enables;
     uint8_t unused_0c0[0x400 - 0x0c0];
     struct vmcb_segment es, cs, ss, ds, fs, gs, gdtr, ldtr, idtr, tr;
-    uint8_t unused_4a0[0x4d0 - 0x4a0];
+    uint8_t unused_4a0[0x4cb - 0x4a0];
+    uint8_t cpl, unused_4cc[4];
     uint64_t efer;
     uint8_t unused_4d8[0x548 - 0x4d8];
     uint64_t cr4, cr3, cr0, dr7, dr6, rflags, rip;
@@ -89,8 +90,6 @@ static const char *svm_open(struct guest *guest)
     vmcb->tlb_control = TLB_CONTROL_FLUSH_ALL;
     /* The host's RFLAGS.IF then decides whether an interrupt exits. */
     vmcb->virtual_interrupt = V_INTR_MASKING;
-    vmcb->cs = flat_segment(KERNEL_CS, ATTRIBUTES_CODE);
-    vmcb->ss = vmcb->ds = vmcb->es = flat_segment(KERNEL_SS, ATTRIBUTES_DATA);
     vmcb->efer = guest->efer_before | EFER_SVME;
     vmcb->cr0 = cr0_read();
     vmcb->cr3 = cr3_read();
@@ -110,8 +109,14 @@ static void svm_close(struct guest *guest)
 static enum guest_exit svm_run(struct guest *guest)
 {
     struct vmcb *vmcb = vmcb_of(guest);
+    bool user = guest->level == LEVEL_USER;
+    uint32_t ring = user ? ATTRIBUTES_RING_3 : 0;
 
     __asm__ volatile("clgi" ::: "memory");
+    vmcb->cpl = user ? 3 : 0;
+    vmcb->cs = flat_segment(user ? USER_CS : KERNEL_CS, ATTRIBUTES_CODE | ring);
+    vmcb->ss = vmcb->ds = vmcb->es =
+        flat_segment(user ? USER_SS : KERNEL_SS, ATTRIBUTES_DATA | ring);
     vmcb->rax = guest->rax;
     vmcb->rip = guest->rip;
     vmcb->rsp = guest->rsp;

@@ -284,6 +284,16 @@ static const char *vmx_open(struct guest *guest)
     return NULL;
 }
 
+static void choose_ring(bool user)
+{
+    uint64_t ring = user ? ATTRIBUTES_RING_3 : 0;
+
+    vmcs_write(GUEST_ES_SELECTOR + 2 * CS, user ? USER_CS : KERNEL_CS);
+    vmcs_write(GUEST_ES_ATTRIBUTES + 2 * CS, ATTRIBUTES_CODE | ring);
+    vmcs_write(GUEST_ES_SELECTOR + 2 * SS, user ? USER_SS : KERNEL_SS);
+    vmcs_write(GUEST_ES_ATTRIBUTES + 2 * SS, ATTRIBUTES_DATA | ring);
+}
+
 static void prepare_entry(const struct guest *guest, uint64_t debugctl)
 {
     const struct cpu_state *state = cpu_current()->state;
@@ -308,6 +318,7 @@ static void prepare_entry(const struct guest *guest, uint64_t debugctl)
                    PIN_NMI_EXITING | (guest->interruptible ? PIN_EXTERNAL_INTERRUPT_EXITING : 0));
     write_controls(ENTRY_CONTROLS, IA32_VMX_ENTRY_CTLS, entry);
     write_controls(EXIT_CONTROLS, IA32_VMX_EXIT_CTLS, exit);
+    choose_ring(guest->level == LEVEL_USER);
     vmcs_write(GUEST_PENDING_DEBUG, 0);
     vmcs_write(GUEST_RIP, guest->rip);
     vmcs_write(GUEST_RSP, guest->rsp);

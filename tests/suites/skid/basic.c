@@ -30,21 +30,20 @@ static void report_median_as(struct pmu *pmu, enum event_meaning unit, const cha
 
 static bool measure_route(struct sampler *sampler, enum route route)
 {
-    struct skid_series distribution =
-        distribution_for(sampler->event, route == ROUTE_NMI ? "nmi" : "irq");
-    const char *name = distribution.name.text;
+    struct skid_series series = series_for(sampler->event, route == ROUTE_NMI ? "nmi" : "irq");
+    const char *name = series.name.text;
     uint64_t median;
 
     sampler->route = route;
-    if (!distribution_take_anywhere(&distribution, sampler))
+    if (!series_take_anywhere(&series, sampler))
         return false;
-    median = histogram_percentile(distribution.histogram, 50);
-    distribution_report(&distribution, sampler->event);
+    median = histogram_percentile(series.histogram, 50);
+    series_report(&series, sampler->event);
     report_median_as(sampler->pmu, EVENT_INSTRUCTIONS, name, median, sampler);
     report_median_as(sampler->pmu, EVENT_CYCLES, name, median, sampler);
     case_print("%s: the handler typically reads %ld past the overflow: %lu of skid, %ld of entry",
-               name, (int64_t)median + distribution.entry_cost, median, distribution.entry_cost);
-    publish(RESULT_CHART, .histogram = distribution.histogram);
+               name, (int64_t)median + series.entry_cost, median, series.entry_cost);
+    publish(RESULT_CHART, .histogram = series.histogram);
     return true;
 }
 

@@ -1,5 +1,6 @@
 /* How skid changes with the workload, the counter, the period, the privilege level and the route.
  */
+#include "tests/support/masked_skid.h"
 #include "tests/support/skid_series.h"
 #include "tests/support/user_events.h"
 
@@ -10,31 +11,31 @@
 
 static struct skid_series comparison(const struct sampler *sampler, const char *route_and_variant)
 {
-    struct skid_series distribution = distribution_for(sampler->event, route_and_variant);
+    struct skid_series series = series_for(sampler->event, route_and_variant);
 
-    distribution.samples = (distribution.samples + SAMPLES_SHARE - 1) / SAMPLES_SHARE;
-    return distribution;
+    series.samples = (series.samples + SAMPLES_SHARE - 1) / SAMPLES_SHARE;
+    return series;
 }
 
-static bool measure(struct skid_series *distribution, struct sampler *sampler)
+static bool measure(struct skid_series *series, struct sampler *sampler)
 {
-    if (!distribution_take(distribution, sampler)) {
-        case_note("%s: no samples", distribution->name.text);
+    if (!series_take(series, sampler)) {
+        case_note("%s: no samples", series->name.text);
         return false;
     }
-    distribution_report(distribution, sampler->event);
+    series_report(series, sampler->event);
     return true;
 }
 
 /* Leaves the sampler on a counter that interrupts, if there is one. */
 static bool find_counter(struct sampler *sampler)
 {
-    struct skid_series trial = distribution_for(sampler->event, "irq");
+    struct skid_series trial = series_for(sampler->event, "irq");
 
     trial.period = sampler->pmu->min_period;
     trial.samples = 1;
     trial.may_be_dead = true;
-    return distribution_take_anywhere(&trial, sampler);
+    return series_take_anywhere(&trial, sampler);
 }
 
 /* For the events of event=; without any, for instructions, or cycles where only they interrupt. */
@@ -82,11 +83,11 @@ static bool compare_workloads(struct sampler sampler)
     bool measured = false;
 
     for (size_t at = 0; at < ARRAY_SIZE(workloads); at++) {
-        struct skid_series distribution =
+        struct skid_series series =
             comparison(&sampler, phrase("irq.%s", workloads[at]->name).text);
 
         sampler.workload = workloads[at];
-        measured |= measure(&distribution, &sampler);
+        measured |= measure(&series, &sampler);
     }
     return measured;
 }
@@ -102,12 +103,12 @@ static bool compare_counters(struct sampler sampler)
     bool measured = false;
 
     for_each_bit(counter, sampler.event->counters & ~sampler.pmu->no_overflow) {
-        struct skid_series distribution = comparison(&sampler, phrase("irq.ctr%u", counter).text);
+        struct skid_series series = comparison(&sampler, phrase("irq.ctr%u", counter).text);
 
         /* The overflow suite reports a counter that never interrupts. */
-        distribution.may_be_dead = true;
+        series.may_be_dead = true;
         sampler.counter = counter;
-        measured |= measure(&distribution, &sampler);
+        measured |= measure(&series, &sampler);
     }
     return measured;
 }
@@ -126,11 +127,10 @@ static bool compare_periods(struct sampler sampler)
     bool measured = false;
 
     for (size_t at = 0; at < ARRAY_SIZE(periods); at++) {
-        struct skid_series distribution =
-            comparison(&sampler, phrase("irq.period%lu", periods[at]).text);
+        struct skid_series series = comparison(&sampler, phrase("irq.period%lu", periods[at]).text);
 
-        distribution.period = periods[at];
-        measured |= measure(&distribution, &sampler);
+        series.period = periods[at];
+        measured |= measure(&series, &sampler);
     }
     return measured;
 }
@@ -144,11 +144,11 @@ CASE(skid, periods, "skid at the shortest period, and at ten times period=")
 static bool compare_user(struct sampler sampler)
 {
     struct work where = work_at(LEVEL_USER, NULL, 0);
-    struct skid_series distribution = comparison(&sampler, "irq.user");
+    struct skid_series series = comparison(&sampler, "irq.user");
 
     sampler.where = &where;
     sampler.levels = level_bit(LEVEL_USER);
-    return measure(&distribution, &sampler);
+    return measure(&series, &sampler);
 }
 
 CASE(skid, user, "skid in user mode, with a user-only filter")
@@ -157,13 +157,23 @@ CASE(skid, user, "skid in user mode, with a user-only filter")
     for_each_event(pmu, compare_user);
 }
 
+CASE(skid, masked, "skid by interrupt, and by NMI, where interrupts are mostly masked")
+{
+    case_rule(overflow_interrupts);
+    need_route(ROUTE_IRQ);
+    measure_masked_skid(pmu, &(struct masked_skid){"irq", &workload_masked, .route = ROUTE_IRQ});
+    if (!overflow_interrupt.unavailable(ROUTE_NMI))
+        measure_masked_skid(
+            pmu, &(struct masked_skid){"nmi", &workload_masked, ROUTE_NMI, .passes_mask = true});
+}
+
 static bool compare_freeze(struct sampler sampler)
 {
-    struct skid_series distribution = distribution_for(sampler.event, "freeze");
+    struct skid_series series = series_for(sampler.event, "freeze");
 
-    if (!distribution_take_frozen(&distribution, sampler))
+    if (!series_take_frozen(&series, sampler))
         return false;
-    distribution_report(&distribution, sampler.event);
+    series_report(&series, sampler.event);
     return true;
 }
 
@@ -210,19 +220,18 @@ static bool note_level(struct sampler *sampler, struct interruption *interruptio
 static bool compare_boundary(struct sampler sampler)
 {
     struct work where = {.run_at_level = carry_in_pieces};
-    struct skid_series distribution = comparison(&sampler, "irq.boundary");
+    struct skid_series series = comparison(&sampler, "irq.boundary");
 
     crossing = (struct crossing){.sampler = &sampler};
     sampler.where = &where;
     sampler.levels = level_bit(LEVEL_USER);
     sampler.by_counter_only = true;
     sampler.on_interrupt = note_level;
-    if (!distribution_take(&distribution, &sampler))
+    if (!series_take(&series, &sampler))
         return false;
-    case_measure_hundredths((int64_t)(crossing.in_kernel * 10000 / distribution.histogram->samples),
-                            "percent", "%s.in_kernel", distribution.name.text);
-    case_measure((int64_t)distribution.histogram->samples, "samples", "%s.samples",
-                 distribution.name.text);
+    case_measure_hundredths((int64_t)(crossing.in_kernel * 10000 / series.histogram->samples),
+                            "percent", "%s.in_kernel", series.name.text);
+    case_measure((int64_t)series.histogram->samples, "samples", "%s.samples", series.name.text);
     return true;
 }
 

@@ -50,8 +50,7 @@ static bool take_samples(struct advice *advice, struct condition *condition, uin
     sampler.side = condition->in_guest ? SIDE_GUEST : SIDE_BOTH;
     sampler.levels = condition->in_guest ? ALL_LEVELS : level_bit(condition->level);
     /* The first condition finds a counter that interrupts, for all the others. */
-    if (!(advice->count ? distribution_take(&series, &sampler)
-                        : distribution_take_anywhere(&series, &sampler)))
+    if (!(advice->count ? series_take(&series, &sampler) : series_take_anywhere(&series, &sampler)))
         return false;
     if (!advice->count) {
         advice->sampler.counter = sampler.counter;
@@ -139,7 +138,7 @@ static void split_excess(struct advice *advice, const struct condition *guest)
     const char *name = advice->name.text;
 
     if (!sampler.pmu->driver->freeze_on_overflow(sampler.pmu) &&
-        distribution_take_frozen(&frozen, sampler)) {
+        series_take_frozen(&frozen, sampler)) {
         int64_t hardware = (int64_t)histogram_percentile(frozen.histogram, 50);
 
         case_measure(hardware, "events", "%s.excess.hardware", name);

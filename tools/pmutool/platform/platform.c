@@ -87,6 +87,8 @@ static void print_gic_interrupts(const struct platform *platform)
             printf("%snone", at ? "," : "");
     }
     print_word("pmu-interrupt-behind", platform->pmu_interrupt_behind);
+    if (platform->cpu_count && platform->cpus[0].spe_interrupt)
+        printf(" spe-interrupt=%u", platform->cpus[0].spe_interrupt);
 }
 
 static void print_platform(const char *path, const struct platform *platform)

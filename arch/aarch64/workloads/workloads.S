@@ -54,3 +54,27 @@ LOOP serialising
     STEP add x1, x1, #1
     STEP dsb sy
 CLOSE serialising
+
+WORKLOAD operations
+LOOP operations
+    STEP adrp x1, workload_scratch
+    STEP ldr x2, [x1]
+    STEP add x2, x2, #1
+    STEP str x2, [x1, #8]
+    STEP cmp x0, #0
+    BRANCH b.eq 1f
+    BRANCH b 2f
+1:  brk #0
+2:
+CLOSE operations
+
+/* Only the ISB makes sure that a pending interrupt is taken before the next mask. */
+WORKLOAD masked
+LOOP masked
+    STEP msr daifset, #3
+    .rept 200
+    STEP add x1, x1, #1
+    .endr
+    STEP msr daifclr, #3
+    STEP isb
+CLOSE masked

@@ -54,3 +54,27 @@ LOOP serialising
     STEP add $1, %rax
     STEP lfence
 CLOSE serialising
+
+WORKLOAD operations
+LOOP operations
+    STEP lea workload_scratch(%rip), %rsi
+    STEP mov (%rsi), %rax
+    STEP add $1, %rax
+    STEP mov %rax, 8(%rsi)
+    STEP test %rdi, %rdi
+    BRANCH jz 1f
+    BRANCH jmp 2f
+1:  int3
+2:
+CLOSE operations
+
+/* An interrupt waits for the instruction that follows STI. */
+WORKLOAD masked
+LOOP masked
+    STEP cli
+    .rept 200
+    STEP add $1, %rax
+    .endr
+    STEP sti
+    STEP nop
+CLOSE masked

@@ -60,3 +60,26 @@ LOOP serialising
     STEP addi a1, a1, 1
     STEP fence
 CLOSE serialising
+
+WORKLOAD operations
+LOOP operations
+3:  STEP auipc a1, %pcrel_hi(workload_scratch)
+    STEP ld a2, %pcrel_lo(3b)(a1)
+    STEP addi a1, a1, %pcrel_lo(3b)
+    STEP sd a2, 8(a1)
+    STEP sltiu a3, a0, 1
+    BRANCH bnez a3, 1f
+    BRANCH beqz a3, 2f
+1:  ebreak
+2:
+CLOSE operations
+
+WORKLOAD masked
+LOOP masked
+    STEP csrci sstatus, 2
+    .rept 200
+    STEP addi a1, a1, 1
+    .endr
+    STEP csrsi sstatus, 2
+    STEP nop
+CLOSE masked
