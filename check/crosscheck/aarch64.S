@@ -11,6 +11,7 @@ workload:
     blr x9
 .Ltest:
     cmp x0, #0
+.Lnot_taken:
     b.eq .Ldone
 .Ljump:
     b .Lindirect_jump
@@ -30,7 +31,10 @@ workload_end:
 
     .section .rodata
     .balign 8
-    .globl workload_path, workload_path_length
+    .globl workload_path, workload_path_length, workload_order
+workload_order:
+    .quad .Ltop, .Lleaf, .Lindirect_call, .Lleaf, .Ltest, .Lnot_taken, .Ljump, .Lindirect_jump
+    .quad .Lcount, .Lrepeat
 workload_path:
     .quad .Ltop, .Lleaf
     .quad .Lleaf, .Lindirect_call

@@ -9,7 +9,7 @@ describe_profile() {
     firmware=/usr/share/qemu-efi-aarch64/QEMU_EFI.fd
     precise=no
     case $1 in
-    arm-brbe) driver="armv8_pmuv3_0 $counters" stack_depth=64 branches_per_iteration=(8) ;;
+    arm-brbe) driver="armv8_pmuv3_0 $counters" stack_depth=64 precise=spe branches_per_iteration=(8) ;;
     # The Cortex-A53 has no BR_RETIRED, so Linux counts its taken branches.
     arm-biglittle) driver="armv8_pmuv3_1 $counters" stack_depth=0 branches_per_iteration=(7 8) ;;
     # Debian's kernel has no driver for Apple's PMU.

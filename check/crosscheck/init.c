@@ -2,30 +2,19 @@
  * The only process of the booted Linux. It counts and samples the workload on each CPU through
  * perf_event_open, and prints what it saw. run.sh judges the figures.
  */
-#include <errno.h>
 #include <glob.h>
-#include <inttypes.h>
-#include <linux/perf_event.h>
 #include <sched.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/reboot.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-#include "check/crosscheck/workload.h"
+#include "check/crosscheck/guest.h"
 
 #define COUNTED_ITERATIONS UINT64_C(10000)
 #define COUNT_ATTEMPTS 9
-#define SAMPLED_ITERATIONS 1000000
-#define SAMPLE_PERIOD 100003
-#define RING_BYTES (1 << 20)
 #define PMU_TYPE_SHIFT 32
 
 struct sample {
@@ -37,31 +26,8 @@ struct sample {
 
 struct tally {
     uint64_t samples, in_workload, exact, right_stacks, deepest_stack;
+    uint64_t in_step, previous_ip;
 };
-
-static size_t current_cpu;
-
-static void print_measure(const char *group, const char *name, uint64_t value)
-{
-    printf("# measure cpu%zu.%s.%s %" PRIu64 " events\n", current_cpu, group, name, value);
-}
-
-static bool read_text(const char *folder, const char *name, char *text, int size)
-{
-    char path[256];
-
-    snprintf(path, sizeof(path), "%s/%s", folder, name);
-
-    FILE *file = fopen(path, "r");
-
-    if (!file)
-        return false;
-
-    bool found = fgets(text, size, file);
-
-    fclose(file);
-    return found;
-}
 
 static bool list_has_cpu(char *list, size_t cpu)
 {
@@ -96,24 +62,10 @@ static uint64_t pmu_type(void)
 
 static int open_user_event(const char *name, struct perf_event_attr attr)
 {
-    attr.size = sizeof(attr);
     attr.type = PERF_TYPE_HARDWARE;
     attr.config |= pmu_type() << PMU_TYPE_SHIFT;
-    attr.disabled = attr.exclude_kernel = attr.exclude_hv = 1;
-
-    int event = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
-
-    if (event < 0)
-        printf("# cpu%zu.%s refused: %s\n", current_cpu, name, strerror(errno));
-    return event;
-}
-
-static void run_enabled(int event, uint64_t iterations)
-{
-    ioctl(event, PERF_EVENT_IOC_RESET, 0);
-    ioctl(event, PERF_EVENT_IOC_ENABLE, 0);
-    workload(iterations);
-    ioctl(event, PERF_EVENT_IOC_DISABLE, 0);
+    attr.exclude_kernel = attr.exclude_hv = 1;
+    return open_event(name, attr);
 }
 
 /* A timer interrupt can count as a branch. */
@@ -143,11 +95,6 @@ static void count(const char *name, uint64_t config)
     close(event);
 }
 
-static bool is_in_workload(uint64_t address)
-{
-    return address >= (uintptr_t)workload && address < (uintptr_t)workload_end;
-}
-
 /* Whether the stack, newest first, walks the path backwards from a position. */
 static bool follows_path(const struct sample *sample, uint64_t position)
 {
@@ -175,6 +122,17 @@ static void tally_stack(struct tally *tally, const struct sample *sample)
         tally->deepest_stack = sample->branch_count;
 }
 
+/* An overflow only arms PEBS, so a record comes one event more than a period after the last. */
+static bool is_a_period_later(uint64_t previous, uint64_t ip)
+{
+    for (size_t at = 0; at < WORKLOAD_INSTRUCTIONS; at++) {
+        if (workload_order[at] == previous &&
+            workload_order[(at + SAMPLE_PERIOD + 1) % WORKLOAD_INSTRUCTIONS] == ip)
+            return true;
+    }
+    return false;
+}
+
 /* The ring is large enough never to wrap. */
 static struct tally tally_samples(const struct perf_event_mmap_page *ring, bool with_branches)
 {
@@ -190,6 +148,8 @@ static struct tally tally_samples(const struct perf_event_mmap_page *ring, bool 
         tally.samples++;
         tally.in_workload += is_in_workload(sample->ip);
         tally.exact += (sample->header.misc & PERF_RECORD_MISC_EXACT_IP) != 0;
+        tally.in_step += is_a_period_later(tally.previous_ip, sample->ip);
+        tally.previous_ip = sample->ip;
         if (with_branches)
             tally_stack(&tally, sample);
     }
@@ -198,8 +158,6 @@ static struct tally tally_samples(const struct perf_event_mmap_page *ring, bool 
 
 static void sample(const char *name, struct perf_event_attr attr)
 {
-    size_t size = RING_BYTES + (size_t)getpagesize();
-
     attr.config = PERF_COUNT_HW_INSTRUCTIONS;
     attr.sample_period = SAMPLE_PERIOD;
     attr.sample_type = PERF_SAMPLE_IP | (attr.branch_sample_type ? PERF_SAMPLE_BRANCH_STACK : 0);
@@ -209,9 +167,9 @@ static void sample(const char *name, struct perf_event_attr attr)
     if (event < 0)
         return;
 
-    void *ring = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, event, 0);
+    void *ring = map_ring(event);
 
-    if (ring != MAP_FAILED) {
+    if (ring) {
         run_enabled(event, SAMPLED_ITERATIONS);
 
         struct tally tally = tally_samples(ring, attr.branch_sample_type);
@@ -219,9 +177,10 @@ static void sample(const char *name, struct perf_event_attr attr)
         print_measure(name, "samples", tally.samples);
         print_measure(name, "in_workload", tally.in_workload);
         print_measure(name, "exact", tally.exact);
+        print_measure(name, "in_step", tally.in_step);
         print_measure(name, "right_stacks", tally.right_stacks);
         print_measure(name, "deepest_stack", tally.deepest_stack);
-        munmap(ring, size);
+        unmap_ring(ring);
     }
     close(event);
 }
@@ -247,6 +206,8 @@ int main(void)
         sample("precise", (struct perf_event_attr){.precise_ip = 2});
         sample("stack", (struct perf_event_attr){.branch_sample_type = PERF_SAMPLE_BRANCH_ANY |
                                                                        PERF_SAMPLE_BRANCH_USER});
+        sample_with_ibs();
+        sample_with_spe();
     }
     puts("# crosscheck finished");
     fflush(stdout);

@@ -10,6 +10,7 @@ workload:
     call *%rsi
 .Ltest:
     test %rdi, %rdi
+.Lnot_taken:
     jz .Ldone
 .Ljump:
     jmp .Lindirect_jump
@@ -29,7 +30,10 @@ workload_end:
 
     .section .rodata
     .balign 8
-    .globl workload_path, workload_path_length
+    .globl workload_path, workload_path_length, workload_order
+workload_order:
+    .quad .Ltop, .Lleaf, .Lindirect_call, .Lleaf, .Ltest, .Lnot_taken, .Ljump, .Lindirect_jump
+    .quad .Lcount, .Lrepeat
 workload_path:
     .quad .Ltop, .Lleaf
     .quad .Lleaf, .Lindirect_call

@@ -7,7 +7,7 @@ readonly RELEASE=trixie KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 describe_cached() {
     case $1 in
     qemu) echo "QEMU 11.1 and its libraries, from Debian $RELEASE-backports" ;;
-    linux/*) echo "Linux for ${1#*/}, from Debian $RELEASE-backports" ;;
+    linux-kernel/*) echo "Linux for ${1#*/}, from Debian $RELEASE-backports" ;;
     firmware) echo "edk2 and OpenSBI for RISC-V, from Debian $RELEASE" ;;
     *) describe_host_item "$1" ;;
     esac
@@ -100,13 +100,10 @@ stage_qemu() {
     done
 }
 
-# The metapackage names the current version, whose linux-binary package is the kernel alone.
 stage_linux() {
-    local version
-    download "linux-image-$1:$1/$RELEASE-backports"
-    version=$(dpkg-deb -f "$staging"/apt/archives/*.deb Depends | grep -oP 'linux-image-\K[^ ,]+')
-    download "linux-binary-$version:$1"
-    unpack "$staging/item"
+    local arch
+    arch=$(debian_architecture "$1")
+    stage_kernel "linux-image-$arch:$arch" "$RELEASE-backports" arm_spe_pmu
 }
 
 # fill_cache ITEM...: the caller holds the cache's lock.
@@ -124,7 +121,7 @@ fill_cache() {
         say "unpacking $(describe_cached "$item"), into $cache/$item"
         case $item in
         qemu) stage_qemu ;;
-        linux/*) stage_linux "$(debian_architecture "${item#*/}")" ;;
+        linux-kernel/*) stage_linux "${item#*/}" ;;
         firmware) download qemu-efi-riscv64 opensbi && unpack "$staging/item" ;;
         host-* | tf-a) stage_host_item "$item" ;;
         esac
