@@ -72,6 +72,7 @@ static struct {
     struct pmu *pmu;
     uint32_t counter;
     const struct pmu_event *outside, *inside;
+    uint64_t least_inside[2]; /* of the base work, and of the longer one */
 } change;
 
 static void work_under_other_event(uint64_t iterations)
@@ -81,9 +82,34 @@ static void work_under_other_event(uint64_t iterations)
     program_plainly(change.pmu, change.counter, change.outside);
 }
 
-CASE(control, reprogram_running, "a running counter changes to its new event at once")
+/* Cycles differ from run to run, so those around the work must stay out of its count. */
+static void read_under_other_event(uint64_t iterations)
+{
+    uint64_t *least = &change.least_inside[iterations != BASE_ITERATIONS];
+    uint64_t before, after;
+
+    program_plainly(change.pmu, change.counter, change.inside);
+    before = pmu_read(change.pmu, change.counter);
+    workload_plain.run(iterations);
+    after = pmu_read(change.pmu, change.counter);
+    program_plainly(change.pmu, change.counter, change.outside);
+    *least = MIN(*least, pmu_distance(change.pmu, change.counter, before, after));
+}
+
+static int64_t count_under_other_event(uint64_t expected)
 {
     struct work work = work_at(cpu_level(), work_under_other_event, ITERATIONS);
+
+    if (change.outside->meaning == EVENT_BRANCHES)
+        return count_on(change.pmu, change.counter, &work, expected);
+    work = work_at(cpu_level(), read_under_other_event, ITERATIONS);
+    change.least_inside[0] = change.least_inside[1] = UINT64_MAX;
+    count_on(change.pmu, change.counter, &work, expected);
+    return (int64_t)(change.least_inside[1] - change.least_inside[0]);
+}
+
+CASE(control, reprogram_running, "a running counter changes to its new event at once")
+{
     uint64_t expected = events_in(&pmu->events[EVENT_INSTRUCTIONS], &workload_plain, ITERATIONS);
 
     case_rule(selector_takes_effect);
@@ -98,7 +124,7 @@ CASE(control, reprogram_running, "a running counter changes to its new event at 
 
         change.counter = counter;
         program_plainly(pmu, counter, change.outside);
-        counted = count_on(pmu, counter, &work, expected);
+        counted = count_under_other_event(expected);
         expect_unless_erratum(
             miscount_erratum(pmu, counter, change.inside, expected, counted),
             counted == (int64_t)expected,

@@ -52,6 +52,28 @@ static void choose_counters(struct long_count *count, uint32_t spare)
         count->counters |= counts.of[counter] == (int64_t)exact ? BIT(counter) : 0;
 }
 
+/* Counters that start one by one could take an SMI before their witness has started. */
+static void count_witnessed(const struct long_count *count, const struct work *work,
+                            struct counts *counts)
+{
+    struct pmu *pmu = count->pmu;
+    uint32_t witness;
+    uint64_t before;
+    struct gate gate;
+
+    if (!count->witness || pmu->features & PMU_GLOBAL_CONTROL) {
+        count_window(pmu, count->counters | count->witness, work, counts);
+        return;
+    }
+    witness = lowest_bit(count->witness);
+    before = pmu_read(pmu, witness);
+    pmu_gate(pmu, count->witness, &gate);
+    traced_gate_open(&gate);
+    count_window(pmu, count->counters, work, counts);
+    traced_gate_close(&gate);
+    counts->of[witness] = (int64_t)pmu_distance(pmu, witness, before, pmu_read(pmu, witness));
+}
+
 /* Gives what each counter adds beyond the work. False if firmware or a hypervisor came in. */
 static bool run_piece(const struct long_count *count, uint64_t iterations, struct counts *counts)
 {
@@ -62,7 +84,7 @@ static bool run_piece(const struct long_count *count, uint64_t iterations, struc
 
     if (count->counts_smis)
         pmu->driver->read_smi_count(pmu, &smis_before);
-    count_window(pmu, count->counters | count->witness, &work, counts);
+    count_witnessed(count, &work, counts);
     if (count->counts_smis)
         pmu->driver->read_smi_count(pmu, &smis_after);
     for_each_bit(counter, count->counters)
