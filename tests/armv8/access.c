@@ -210,7 +210,8 @@ RULE(fine_grained_traps,
      "Each of the PMU's bits in HDFGRTR_EL2 and HDFGWTR_EL2 traps the reads, or the writes, of its "
      "own registers from EL1 and EL0, and nothing else.",
      "A register's access check has the wrong bit, or none, or leaves out an alias.",
-     LINUX(ARM, "arch/arm64/kvm/emulate-nested.c, encoding_to_fgt[]"));
+     LINUX(ARM, "arch/arm64/kvm/emulate-nested.c, encoding_to_fgt[]"),
+     SECOND_HAND(ARM, "QEMU 11.1 target/arm/cpregs-pmu.c, each register's .fgt"));
 
 static struct {
     uint64_t reads, writes;
