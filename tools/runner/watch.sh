@@ -4,13 +4,17 @@
 readonly KVM_FAILED='KVM cannot run the guest'
 # For an image that may still be writing to the user's disk after its end line.
 readonly SAVE_SECONDS=3
+# A little more than the image waits for a key.
+readonly PROMPT_SILENCE=660
 
 silence_limit=${PMUTEST_SILENCE:-60}
 linger_seconds=0 # how long QEMU may go on after the end line
 crash_patterns=("$KVM_FAILED=KVM internal|KVM: entry|kvm run") # WHAT=REGEX
-capture_pid='' serial_log='' began=no
+capture_pid='' typist_pid='' serial_log='' began=no
 
 stop_capture() {
+    [[ -z $typist_pid ]] || kill "$typist_pid" || true
+    typist_pid=
     [[ -n $capture_pid ]] || return 0
     kill "$capture_pid" || true
     wait "$capture_pid" || true
@@ -58,12 +62,32 @@ capture() {
     done <"$scratch/ending"
 }
 
+# Firmware would swallow what came before the prompt. The end of our input is Ctrl-D.
+type_at_prompt() {
+    local line
+    until grep -aqs '# case \S*script.prompt' "$serial_log"; do
+        sleep 0.1
+    done
+    say "type statements; quit or Ctrl-D ends the prompt"
+    while IFS= read -r line || [[ -n $line ]]; do
+        printf '%s\r' "${line%$'\r'}"
+    done
+    printf '\004'
+}
+
 boot_and_watch() {
+    local input=()
     if user_gave -drive || user_gave -blockdev; then
         ((linger_seconds > SAVE_SECONDS)) || linger_seconds=$SAVE_SECONDS
     fi
     open_log
-    capture "$serial_log" --linger "$linger_seconds"
+    if [[ " ${image_options[*],,} " =~ \ prompt(=[a-z0-9]*)?\  && -z $host ]]; then
+        mkfifo "$scratch/keys"
+        type_at_prompt <&0 >"$scratch/keys" &
+        typist_pid=$! input=(--input "$scratch/keys") silence_limit=$PROMPT_SILENCE
+    fi
+    capture "$serial_log" --linger "$linger_seconds" "${input[@]}"
+    stop_capture
 }
 
 # For --dry-run. The files that the command needs are kept.

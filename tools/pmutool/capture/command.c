@@ -28,6 +28,7 @@ static const char usage[] =
     "  --start SECONDS    limit the wait for the image's first line\n"
     "  --linger SECONDS   go on for this long after the end line\n"
     "  --crash WHAT=REGEX a line of firmware's or a host's that means a crash; may be repeated\n"
+    "  --input FILE       what the program reads; otherwise it reads nothing\n"
     "  --quiet            do not print the KTAP\n"
     "  --ending FILE      do not judge; write there how the boot ended, as KEY=VALUE "
     "lines\n" JUDGE_HELP;
@@ -39,7 +40,7 @@ static char firmware_crash[] =
 struct capture {
     struct watch watch;
     struct judge judge;
-    const char *baud, *log_path, *ending_path;
+    const char *baud, *log_path, *ending_path, *input_path;
     bool runs_program;
     int program_status;
 };
@@ -65,6 +66,7 @@ static void parse_flags(struct capture *capture, int argc, char **argv)
         VALUE_FLAG("linger", 'L'),
         VALUE_FLAG("crash", 'c'),
         VALUE_FLAG("ending", 'e'),
+        VALUE_FLAG("input", 'i'),
         {.name = "quiet", .val = 'q'},
         {.name = "run", .val = 'r'},
         {.name = "help", .val = 'h'},
@@ -81,6 +83,8 @@ static void parse_flags(struct capture *capture, int argc, char **argv)
             capture->log_path = optarg;
         else if (flag == 'e')
             capture->ending_path = optarg;
+        else if (flag == 'i')
+            capture->input_path = optarg;
         else if (flag == 's')
             watch->silence = seconds_from(optarg);
         else if (flag == 't')
@@ -211,7 +215,9 @@ static int follow(struct capture *capture, char **arguments)
         !(watch->log = open_log(capture, arguments[0])))
         return STATUS_USAGE;
     watch_catch_signals();
-    if (capture->runs_program && !source_start_program(&source, arguments))
+    if (capture->runs_program &&
+        !source_start_program(&source, arguments,
+                              capture->input_path ? capture->input_path : "/dev/null"))
         return STATUS_USAGE;
     watch->serial = source.serial;
     watch->errors = source.errors;

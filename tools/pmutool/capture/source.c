@@ -80,11 +80,11 @@ bool source_open_device(struct source *source, const char *path, const char *bau
     return true;
 }
 
-static void become_program(char *const *arguments, int output, int errors)
+static void become_program(char *const *arguments, int input, int output, int errors)
 {
     /* So that an emulator does not outlive a pmutool that is killed outright. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(input, STDIN_FILENO);
     dup2(output, STDOUT_FILENO);
     dup2(errors, STDERR_FILENO);
     execvp(arguments[0], arguments);
@@ -92,9 +92,16 @@ static void become_program(char *const *arguments, int output, int errors)
     _exit(CANNOT_EXECUTE);
 }
 
-bool source_start_program(struct source *source, char *const *arguments)
+bool source_start_program(struct source *source, char *const *arguments, const char *input_path)
 {
     int output[2], errors[2];
+    int input = open(input_path, O_RDONLY | O_CLOEXEC);
+
+    if (input < 0) {
+        complain("cannot open %s: %s", input_path, strerror(errno));
+        return false;
+    }
+
     pid_t program = pipe2(output, O_CLOEXEC) == 0 && pipe2(errors, O_CLOEXEC) == 0 ? fork() : -1;
 
     if (program < 0) {
@@ -102,7 +109,8 @@ bool source_start_program(struct source *source, char *const *arguments)
         return false;
     }
     if (program == 0)
-        become_program(arguments, output[1], errors[1]);
+        become_program(arguments, input, output[1], errors[1]);
+    close(input);
     close(output[1]);
     close(errors[1]);
     fcntl(output[0], F_SETPIPE_SZ, PIPE_SIZE);

@@ -14,7 +14,7 @@ struct source {
 
 /* These two return false after a message. A rate of NULL keeps the device's. */
 bool source_open_device(struct source *source, const char *path, const char *baud);
-bool source_start_program(struct source *source, char *const *arguments);
+bool source_start_program(struct source *source, char *const *arguments, const char *input_path);
 
 /* Ends the program, unless it has closed its output and ends by itself. Gives a shell's status. */
 int source_close(struct source *source, bool output_closed);
