@@ -79,6 +79,7 @@ expect_status 0
 expect_case count.instructions pass
 expect_case skid.instructions skip
 expect_case control.sbi_stop_holds known
+expect_out 'control.sbi_clear_value # XFAIL OpenSBI: on a hart without mcountinhibit'
 
 # OpenSBI takes only the raw selectors that the device tree lists, and QEMU's lists none.
 "$new_qemu" -M "virt,acpi=off,dumpdtb=$scratch/tree" -cpu rv64,sscofpmf=on -m 260 -nic none \

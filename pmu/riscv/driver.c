@@ -135,6 +135,12 @@ static void stop_counters(const struct pmu *pmu, uint64_t counters)
     /* A hart without mcountinhibit cannot stop these. control.sbi_stop_holds reports that. */
     for_each_bit(counter, stopped & pmu->free_running)
         keep_value(pmu, counter);
+    if (stopped & pmu->free_running && !state->has_stopped) {
+        uint32_t serving = state->counters[lowest_bit(stopped & pmu->free_running)].serving;
+
+        state->has_stopped = true;
+        state->stops_twice = sbi_pmu(COUNTER_STOP, serving, 1, 0).error == SBI_SUCCESS;
+    }
 }
 
 static void riscv_gate(const struct pmu *pmu, uint64_t counters, struct gate *gate)

@@ -17,6 +17,8 @@ struct riscv_state {
     uint64_t firmware_counters;
     bool closed_until_matched; /* as under KVM: reading a counter that has no event is illegal */
     bool knows_events;
+    bool has_stopped,
+        stops_twice; /* firmware has let a stopped hardware counter be stopped again */
 
     uint64_t programmed;
     uint64_t matched; /* firmware holds the event, on the counter `serving` */

@@ -8,10 +8,12 @@
 
 #define IMPL_OPENSBI 1
 
-static const struct {
+struct defect {
     uint8_t first, last; /* minor versions of OpenSBI 1 */
     const char *test, *rule, *reason;
-} defects[] = {
+};
+
+static const struct defect defects[] = {
     {1, 9, "registers.sbi_wide_index", "sbi_describes_counters",
      "OpenSBI: sbi_pmu_counter_get_info drops the upper half of counter_idx"},
     {1, 9, "control.sbi_set_partly", "sbi_reports_state",
@@ -52,7 +54,19 @@ static const struct {
      "OpenSBI: sbi_pmu_event_get_info accepts reserved bits in event_idx"},
 };
 
-static const char *find_opensbi_defect(const struct test_case *test, const struct rule *rule)
+#define NO_INHIBIT                                                                                 \
+    "OpenSBI: on a hart without mcountinhibit, starting and stopping succeed and do nothing"
+
+/* Such a hart is known by that very defect: with the register, OpenSBI refuses a second stop. */
+static const struct defect without_mcountinhibit[] = {
+    {1, 9, "control.sbi_stop_holds", "sbi_starts_and_stops", NO_INHIBIT},
+    {1, 9, "control.sbi_start_twice", "sbi_reports_state", NO_INHIBIT},
+    {1, 9, "control.sbi_set", "sbi_starts_and_stops", NO_INHIBIT},
+    {1, 9, "control.sbi_clear_value", "sbi_configuration_flags", NO_INHIBIT},
+};
+
+static const char *find_among(const struct defect *list, size_t count, const struct test_case *test,
+                              const struct rule *rule)
 {
     struct phrase name = phrase("%s.%s", test->suite, test->name);
     uint64_t version = sbi_base(SBI_GET_IMPL_VERSION);
@@ -60,12 +74,22 @@ static const char *find_opensbi_defect(const struct test_case *test, const struc
 
     if (sbi_base(SBI_GET_IMPL_ID) != IMPL_OPENSBI || field(version, 31, 16) != 1)
         return NULL;
-    for (size_t at = 0; at < ARRAY_SIZE(defects); at++) {
-        if (minor >= defects[at].first && minor <= defects[at].last &&
-            !strcmp(defects[at].test, name.text) && !strcmp(defects[at].rule, rule->id))
-            return defects[at].reason;
+    for (size_t at = 0; at < count; at++) {
+        if (minor >= list[at].first && minor <= list[at].last &&
+            !strcmp(list[at].test, name.text) && !strcmp(list[at].rule, rule->id))
+            return list[at].reason;
     }
     return NULL;
+}
+
+static const char *find_opensbi_defect(const struct test_case *test, const struct rule *rule)
+{
+    const char *reason = find_among(defects, ARRAY_SIZE(defects), test, rule);
+    const struct pmu *pmu = case_pmu();
+
+    if (reason || !pmu || !riscv_state(pmu)->stops_twice)
+        return reason;
+    return find_among(without_mcountinhibit, ARRAY_SIZE(without_mcountinhibit), test, rule);
 }
 
 KNOWN_DEFECTS(find_opensbi_defect);
