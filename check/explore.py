@@ -42,6 +42,11 @@ OTHER_CASES = ("count.branch_kinds", "count.loads_and_stores", "count.transactio
                "*.isolation", "probe.cpus", "probe.siblings", "probe.enumeration*",
                "registers.required_events", "registers.reset_value")
 
+# These change what the PMU says that it has. The script holds the PMU to that, so without the
+# defect it is for another machine.
+OTHER_MACHINE = ("x86-phantom-counter", "xen-fixed-count", "intel-fixed-width-zero",
+                 "xen-anythread-fixed")
+
 
 @dataclass
 class Run:
@@ -100,7 +105,7 @@ def is_register_level(row: Row) -> bool:
 def try_defect(row: Row) -> tuple[bool, bool, str]:
     """Whether it is caught, whether its script tells it from a clean PMU, and the details."""
     machine = ("--pmu", row.machine,
-               *(word for word in row.arguments if not word.startswith("steps=")))
+               *(word for word in row.arguments if not word.startswith(("steps=", "require="))))
     run = boot(*machine, "--defect", row.defect, "run=explore")
     script = run.first_script
     if run.status != 1 or not script:
@@ -115,7 +120,8 @@ def try_defect(row: Row) -> tuple[bool, bool, str]:
                     for defect in (("--defect", row.defect), ())]
     found = re.search(r"# rule (\w+)(?s:.*?)script of (\d+) steps?, found by step (\d+)", run.log)
     details = f"{found[1]}, {found[2]} steps, by step {found[3]}" if found else ""
-    return True, statuses == [1, 0], f"{details}; its script exits {statuses[0]}, {statuses[1]}"
+    expected = [1, 1 if row.defect in OTHER_MACHINE else 0]
+    return True, statuses == expected, f"{details}; its script exits {statuses[0]}, {statuses[1]}"
 
 
 def score(tap: Tap, pool: ThreadPoolExecutor, globs: list[str]) -> None:

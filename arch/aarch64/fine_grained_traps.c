@@ -9,8 +9,6 @@
 #define HFGITR_EL2 S3_4_C1_C1_6
 #define HDFGRTR2_EL2 S3_4_C3_C1_0
 #define HDFGWTR2_EL2 S3_4_C3_C1_1
-#define HDFGRTR_EL2 S3_4_C3_C1_4
-#define HDFGWTR_EL2 S3_4_C3_C1_5
 
 #define HDFGXTR_NBRBIDR BIT(59) /* for reads only */
 #define HDFGXTR_NBRBCTL BIT(60)

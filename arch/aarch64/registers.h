@@ -65,3 +65,8 @@ static inline bool el3_exists(void)
 
 /* From readers.S: routines of four words each, which read one counter into X0. */
 extern const uint32_t readers_pmuv3[33][4], reader_none[];
+
+#define HDFGRTR_EL2 S3_4_C3_C1_4
+#define HDFGWTR_EL2 S3_4_C3_C1_5
+/* In both: the bits that trap a register of PMUv3 when they are set. */
+#define HDFGXTR_PMU (0x3ff000 | BIT(57) | BIT(58))

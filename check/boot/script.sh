@@ -74,7 +74,8 @@ expect interrupts 0 within 1000
 run mine 1000 at EL0
 expect PMEVCNTR0_EL0 1001..1010
 expect interrupts 1
-write PMCR_EL0 0 at EL0 faults to EL1
+write PMCR_EL0 0 at EL0 faults to EL1 cause 0x18
+write PMINTENSET_EL1 0 at EL0 faults cause 0
 END
 expect_case script.file pass
 
@@ -104,6 +105,10 @@ expect_out '# \| read PMCR_EL0 at EL0  # 0x'
 boot --pmu arm-brbe --firmware none --defect arm-filter-u-ignored run=filter.general
 expect_out '# \| run [a-z]+ [0-9]+ at EL0$'
 expect_out '# \| write PMCNTENCLR_EL0 '
+
+run bash -c "printf 'write PMSELR_EL0 3\\r\\nread PMSELR_EL0' | ./run-qemu.sh --pmu arm-brbe prompt"
+expect_status 0
+expect_out 'PMSELR_EL0 = 0x3 '
 
 # Types each line once the image has asked for it.
 type_lines() {

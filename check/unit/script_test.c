@@ -72,6 +72,7 @@ static void statements_print_as_they_were_written(void **state)
     static const char *const lines[] = {
         "write PMEVCNTR0_EL0 -1000 at EL1",
         "write PMCR_EL0 1 at EL0 faults to EL1",
+        "write PMCR_EL0 1 at EL0 faults to EL1 cause 0x18",
         "read PMCCNTR_EL0",
         "expect PMOVSSET_EL0 1 mask 0x3f",
         "expect PMCCNTR_EL0 0xfffffffffffffff0..0x10",

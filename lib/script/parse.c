@@ -170,7 +170,13 @@ static bool take_fault(struct parser *parser)
     if (parser->statement->check != CHECK_NOTHING)
         return fail(parser, "an access that faults has no value to expect");
     parser->statement->check = CHECK_FAULT;
-    return !accept(parser, "to") || take_level(parser, &parser->statement->fault_level);
+    if (accept(parser, "to") && !take_level(parser, &parser->statement->fault_level))
+        return false;
+    if (!accept(parser, "cause"))
+        return true;
+    parser->statement->mask = FAULT_CAUSE_MASK;
+    return take_number(parser, "a cause", &parser->statement->low) &&
+           (parser->statement->low <= FAULT_CAUSE_MASK || fail(parser, "a cause is at most 63"));
 }
 
 /* What may follow a statement's operands, in any order. */

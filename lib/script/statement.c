@@ -83,9 +83,12 @@ struct phrase expectation_text(const struct statement *statement, uint32_t famil
     case CHECK_GAIN:
         return phrase("a gain of %s", amount_text(statement).text);
     case CHECK_FAULT:
-        return statement->fault_level == LEVEL_UNSTATED
-                   ? phrase("a fault")
-                   : phrase("a fault to %s", script_level_name(statement->fault_level, families));
+        return phrase("a fault%s%s%s", statement->fault_level == LEVEL_UNSTATED ? "" : " to ",
+                      statement->fault_level == LEVEL_UNSTATED
+                          ? ""
+                          : script_level_name(statement->fault_level, families),
+                      statement->mask ? phrase(" with cause 0x%x", (uint32_t)statement->low).text
+                                      : "");
     case CHECK_ERROR:
     case CHECK_RETURN:
         return result_text(statement);
@@ -174,5 +177,7 @@ struct script_line statement_text(const struct statement *statement, uint32_t fa
         APPEND(&line, " faults");
     if (statement->check == CHECK_FAULT && statement->fault_level != LEVEL_UNSTATED)
         APPEND(&line, " to %s", script_level_name(statement->fault_level, families));
+    if (statement->check == CHECK_FAULT && statement->mask)
+        APPEND(&line, " cause 0x%x", (uint32_t)statement->low);
     return line;
 }

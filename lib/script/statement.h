@@ -25,7 +25,7 @@ enum check {
     CHECK_BITS,   /* the bits of `mask` equal `low` */
     CHECK_RANGE,  /* `low` to `high`, through the top and on from 0 if `low` is the greater */
     CHECK_GAIN,   /* the count has risen by `low` to `high` since it was last read */
-    CHECK_FAULT,  /* taken to `fault_level` */
+    CHECK_FAULT,  /* taken to `fault_level`; under `mask`, its cause is `low` */
     CHECK_ERROR,  /* a call returns the error `low` */
     CHECK_RETURN, /* and also the value `high` */
 };
@@ -46,6 +46,7 @@ enum script_workload {
 };
 
 #define CALL_ARGUMENTS 5
+#define FAULT_CAUSE_MASK 0x3f
 
 struct statement {
     uint8_t verb, check, level, fault_level;

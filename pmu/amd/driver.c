@@ -93,7 +93,8 @@ static void amd_save(struct pmu *pmu)
 static void amd_acknowledge(struct pmu *pmu, uint64_t counters)
 {
     if (pmu->version == AMD_PERF_MON_V2)
-        msr_write(AMD_GLOBAL_STATUS_CLR, counters | (pmu->freezing ? GLOBAL_STATUS_PMCF : 0));
+        msr_write(AMD_GLOBAL_STATUS_CLR,
+                  counters | (pmu->features & PMU_FREEZES ? GLOBAL_STATUS_PMCF : 0));
 }
 
 static void amd_reset(struct pmu *pmu)
@@ -105,7 +106,7 @@ static void amd_reset(struct pmu *pmu)
         msr_write(pmu->counters[index].control_register, 0);
         msr_write(pmu->counters[index].value_register, 0);
     }
-    if (pmu->freezing)
+    if (pmu->features & PMU_FREEZES)
         msr_write(AMD_DEBUG_CTL, msr_read(AMD_DEBUG_CTL) & ~DEBUG_CTL_FPMCI);
     amd_acknowledge(pmu, pmu->present);
 }

@@ -109,3 +109,22 @@ static inline uint64_t armv8_count_id(uint32_t counter)
     trace_write(armv8_type_id, armv8_type_write, counter, value)
 #define armv8_count_write(counter, value)                                                          \
     trace_write(armv8_count_id, armv8_count_write, counter, value)
+
+#define PMMIR_EL1 S3_0_C9_C14_6
+#define PMMIR_THWIDTH(pmmir) field(pmmir, 23, 20)
+#define PMMIR_EDGE(pmmir) field(pmmir, 27, 24)
+
+#define PMEVTYPER_TH(threshold) ((uint64_t)(threshold) << 32)
+#define PMEVTYPER_TE BIT(60)
+#define PMEVTYPER_TC(control) ((uint64_t)(control) << 61)
+
+/* With TC_COUNT a cycle that meets the condition adds one, and otherwise its events. */
+enum {
+    TC_NOT_EQUAL = 0,
+    TC_EQUAL = 2,
+    TC_AT_LEAST = 4,
+    TC_LESS = 6,
+    TC_COUNT = 1,
+    /* With TE, the same bits ask for each change of that condition, either way. */
+    TC_EITHER_EDGE = TC_LESS,
+};

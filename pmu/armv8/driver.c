@@ -61,6 +61,8 @@ static void armv8_reset(struct pmu *pmu)
     sysreg_write(PMCNTENCLR_EL0, counters);
     sysreg_write(PMINTENCLR_EL1, counters);
     sysreg_write(PMCR_EL0, PMCR_E | PMCR_LC | (pmu->version >= PMUV3P5 ? PMCR_LP : 0));
+    /* Before the counts too, so that no reset depends on the flags that it finds. */
+    sysreg_write(PMOVSCLR_EL0, counters);
     for_each_bit(counter, pmu->present) {
         pmu->counters[counter].control = 0;
         armv8_type_write(counter, 0);

@@ -46,6 +46,8 @@ enum intel_counter_register {
 #define GLOBAL_STATUS_OVF_BUF BIT(62)
 
 #define EVTSEL_ANY BIT(21)
+#define EVTSEL_UMASK2(mask) ((uint64_t)(mask) << 40)
+#define CPUID_23_EBX_UMASK2 BIT(0)
 
 /* Four bits per counter in IA32_FIXED_CTR_CTRL. */
 #define FIXED_OS UINT64_C(1)

@@ -2,8 +2,6 @@
 #include "arch/fault.h"
 #include "tests/armv8/sysreg_checks.h"
 
-#define HDFGRTR_EL2 S3_4_C3_C1_4
-#define HDFGWTR_EL2 S3_4_C3_C1_5
 #define NO_TRAP_BIT 64
 
 #define FINE_USER_ENABLES (PMUSERENR_SW | PMUSERENR_CR | PMUSERENR_ER)

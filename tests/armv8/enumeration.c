@@ -2,8 +2,6 @@
 #include "arch/fault.h"
 #include "tests/armv8/sysreg_checks.h"
 
-#define PMMIR_EL1 S3_0_C9_C14_6
-
 #define STALL_SLOT_BACKEND 0x3d
 #define STALL_SLOT_FRONTEND 0x3e
 #define STALL_SLOT 0x3f

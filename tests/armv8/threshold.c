@@ -4,25 +4,6 @@
  */
 #include "tests/armv8/sysreg_checks.h"
 
-#define PMMIR_EL1 S3_0_C9_C14_6
-#define PMMIR_THWIDTH(pmmir) field(pmmir, 23, 20)
-#define PMMIR_EDGE(pmmir) field(pmmir, 27, 24)
-
-#define PMEVTYPER_TH(threshold) ((uint64_t)(threshold) << 32)
-#define PMEVTYPER_TE BIT(60)
-#define PMEVTYPER_TC(control) ((uint64_t)(control) << 61)
-
-/* With TC_COUNT a cycle that meets the condition adds one, and otherwise its events. */
-enum {
-    TC_NOT_EQUAL = 0,
-    TC_EQUAL = 2,
-    TC_AT_LEAST = 4,
-    TC_LESS = 6,
-    TC_COUNT = 1,
-    /* With TE, the same bits ask for each change of that condition, either way. */
-    TC_EITHER_EDGE = TC_LESS,
-};
-
 #define ITERATIONS 500
 /* Counters that one write starts need not see the same first and last cycle. */
 #define EDGE_CYCLES 8

@@ -18,6 +18,12 @@
 #define LONGEST_LATENCY 1000000
 #define LEAST_SETTLE 400
 
+/* Errata add a few events in a hundred, which the scripted cases judge. VM exits add far fewer. */
+#define ERRATA_DIVISOR 32
+#define NOISE_DIVISOR 8192
+#define OVERCOUNTS                                                                                 \
+    (SYMPTOM_EXTRA_INSTRUCTIONS | SYMPTOM_EXTRA_BRANCHES | SYMPTOM_ONLY_COUNTER_2_EXACT)
+
 SUITE(explore, 800);
 
 /* Static, since a handler can run after the case has returned. One CPU explores at a time. */
@@ -90,6 +96,7 @@ static void prepare(struct explorer *explorer, struct pmu *pmu)
                                 .counters = pmu->present,
                                 .in_play = pmu->present,
                                 .shortest_period = 1};
+    subject->extra_events_divisor = pmu_erratum(pmu, OVERCOUNTS) ? ERRATA_DIVISOR : NOISE_DIVISOR;
     subject->family->probe(subject);
     if (!subject->in_play)
         case_skip("no counter takes an event that is sure to count");
@@ -100,13 +107,18 @@ static void prepare(struct explorer *explorer, struct pmu *pmu)
     session_reset(&explorer->session);
 }
 
+static const struct rule *rule_of(enum topic topic)
+{
+    return topic_rule(topic, exploration.explorer.subject.family->own_rules);
+}
+
 /* Every topic of the same rule. */
 static uint64_t topics_like(enum topic topic)
 {
     uint64_t topics = 0;
 
     for (enum topic other = 0; other < TOPIC_COUNT; other++)
-        topics |= topic_rule(other) == topic_rule(topic) ? BIT(other) : 0;
+        topics |= rule_of(other) == rule_of(topic) ? BIT(other) : 0;
     return topics;
 }
 
@@ -116,6 +128,8 @@ static enum topic blame(const struct episode *episode, const struct outcome *out
     uint64_t own = episode->predictions[episode->length - 1].action_topics;
     uint64_t topics = episode_topics(episode, episode->length - 1);
 
+    if (last->check == CHECK_FAULT && last->mask && outcome->fault_level == last->fault_level)
+        return most_special(episode->predictions[episode->length - 1].cause_topics);
     if (last->verb == VERB_INTERRUPTS && last->high && outcome->value > last->high)
         topics |= ON(INTERRUPT_ONCE);
     /* A statement that is itself something special, and goes wrong, needs no other cause. */
@@ -127,8 +141,7 @@ static void report(struct explorer *explorer, const struct episode *episode, enu
     uint32_t family = explorer->subject.pmu->driver->family;
     const struct statement *last = &episode->statements[episode->length - 1];
 
-    case_fail_rule(topic_rule(topic),
-                   "%s, at the end of this script of %u step%s, found by step %lu",
+    case_fail_rule(rule_of(topic), "%s, at the end of this script of %u step%s, found by step %lu",
                    session_describe(&explorer->session, last, &explorer->outcome).text,
                    episode->length, episode->length == 1 ? "" : "s", explorer->steps);
     if (cpu_current()->index)
@@ -186,7 +199,7 @@ static void investigate(struct explorer *explorer, struct episode *episode)
     }
     report(explorer, episode, topic);
     exploration.broken |= topics_like(topic);
-    exploration.generator.avoided = exploration.broken;
+    exploration.generator.avoided = explorer->subject.broken = exploration.broken;
 }
 
 static void explore_once(struct explorer *explorer, uint64_t most_steps)
@@ -198,7 +211,8 @@ static void explore_once(struct explorer *explorer, uint64_t most_steps)
     for (uint32_t at = 0; at < reached; at++) {
         exploration.checked |= current.predictions[at].action_topics;
         if (current.statements[at].check != CHECK_NOTHING) {
-            exploration.checked |= current.predictions[at].check_topics;
+            exploration.checked |=
+                current.predictions[at].check_topics | current.predictions[at].cause_topics;
             exploration.comparisons++;
         }
     }
@@ -214,7 +228,7 @@ static void summarise(const struct explorer *explorer)
     struct coverage coverage = generator_coverage(&exploration.generator);
 
     for_each_bit(topic, exploration.checked & ~exploration.broken)
-        case_pass_rule(topic_rule((enum topic)topic));
+        case_pass_rule(rule_of((enum topic)topic));
     case_measure((int64_t)explorer->steps, "steps", "explore.steps");
     case_note("%lu comparisons, each at least %lu instructions after a change",
               exploration.comparisons, explorer->subject.settle);

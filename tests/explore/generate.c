@@ -7,8 +7,10 @@
 #define ATTEMPTS 16
 #define NEAR_OVERFLOW 4096
 #define LONGEST_RUN 800
-#define LONG_RUN 12000
+#define LONG_RUN 30000
 #define MOST_EXITS 16
+#define MOST_EXACT_EXITS 64
+#define STEPS_PER_REPEAT 8
 
 static uint64_t per_iteration(const struct draw *draw, enum script_workload workload)
 {
@@ -37,9 +39,20 @@ static bool work(struct draw *draw, struct statement *statement)
     return true;
 }
 
+/* The code between steps runs at the top level, and is only bounded. */
+static bool counts_exactly(const struct draw *draw)
+{
+    const struct controls *controls = &draw->reference->counters[draw->counter].controls;
+
+    return controls->enabled && controls->levels &&
+           controls->levels < level_bit(draw->reference->subject->top) &&
+           (controls->source == SOURCE_INSTRUCTIONS || controls->source == SOURCE_BRANCHES);
+}
+
 static bool work_long(struct draw *draw, struct statement *statement)
 {
-    return make_run(draw, statement, one_in(draw, 8) ? LONG_RUN : LONGEST_RUN);
+    return make_run(draw, statement,
+                    counts_exactly(draw) && one_in(draw, 2) ? LONG_RUN : LONGEST_RUN);
 }
 
 /* The iterations that take the step's counter to its overflow, or 0 if that is far. */
@@ -68,7 +81,10 @@ static bool work_short_of_overflow(struct draw *draw, struct statement *statemen
 
 static bool exit_to_hypervisor(struct draw *draw, struct statement *statement)
 {
-    make_run(draw, statement, 1 + draw_below(draw, one_in(draw, 2) ? MOST_EXITS : 2));
+    make_run(draw, statement,
+             1 + draw_below(draw, counts_exactly(draw) ? MOST_EXACT_EXITS
+                                  : one_in(draw, 2)    ? MOST_EXITS
+                                                       : 2));
     statement->workload = WORK_EXITS;
     /* Only x86 has an instruction that exits and that user mode may run. */
     if (statement->level == LEVEL_USER && !(script_families & FAMILY_X86))
@@ -307,6 +323,10 @@ void generate_episode(struct generator *generator, struct explorer *explorer,
                       novelty(generator, &candidates[1]) > novelty(generator, &candidates[0]);
 
         take_step(&making, &candidates[second]);
+        /* The same operation twice in a row finds state that its first use leaves stale. */
+        if (one_in(draw, STEPS_PER_REPEAT) && has_room(&making, most_steps) &&
+            propose(&making, candidates[second].move, draw_bit(draw, draw->focus), &candidates[0]))
+            take_step(&making, &candidates[0]);
         if (one_in(draw, steps_per_comparison))
             compare(&making, thorough ? UINT64_MAX : draw->focus);
     }

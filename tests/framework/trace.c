@@ -1,8 +1,6 @@
 #include "tests/framework/trace.h"
 
 #include "arch/trace.h"
-#include "arch/workloads/workload.h"
-#include "lib/script/statement.h"
 #include "lib/string.h"
 #include "tests/framework/results.h"
 
@@ -48,7 +46,7 @@ static void add_access(enum verb verb, uint64_t id, uint64_t value, uint32_t fam
         listing.last->statement.level = listing.level;
 }
 
-static void add_work(uint64_t entry, uint64_t argument)
+const struct workload *script_workload(enum script_workload workload)
 {
     static const struct workload *const workloads[WORK_EXITS] = {
         [WORK_PLAIN] = &workload_plain,
@@ -57,9 +55,15 @@ static void add_work(uint64_t entry, uint64_t argument)
         [WORK_CACHEMISS] = &workload_cachemiss,
         [WORK_SERIALISING] = &workload_serialising,
     };
+
+    return workloads[workload];
+}
+
+static void add_work(uint64_t entry, uint64_t argument)
+{
     uint8_t workload = 0;
 
-    while (workload < WORK_EXITS && (uintptr_t)workloads[workload]->run != entry)
+    while (workload < WORK_EXITS && (uintptr_t)script_workload(workload)->run != entry)
         workload++;
     add_step(VERB_RUN, 0, argument);
     listing.last->statement.workload = workload;

@@ -2,11 +2,9 @@
 #include "pmu/intel/intel.h"
 #include "tests/support/observe.h"
 
-#define CPUID_23_EBX_UMASK2 BIT(0)
 #define CPUID_23_EBX_EQ BIT(1)
 #define CPUID_23_RELOAD_SUBLEAF 2
 #define EVTSEL_EQ BIT(36)
-#define EVTSEL_UMASK2(mask) ((uint64_t)(mask) << 40)
 
 #define ITERATIONS 2000
 /* More than any core retires in a cycle. */

@@ -8,19 +8,6 @@
 
 _Static_assert(LEVEL_COUNT == SCRIPT_LEVELS, "a script's levels are the CPU's");
 
-const struct workload *script_workload(enum script_workload workload)
-{
-    static const struct workload *const workloads[WORK_EXITS] = {
-        [WORK_PLAIN] = &workload_plain,
-        [WORK_BRANCHY] = &workload_branchy,
-        [WORK_DIVIDE] = &workload_divide,
-        [WORK_CACHEMISS] = &workload_cachemiss,
-        [WORK_SERIALISING] = &workload_serialising,
-    };
-
-    return workloads[workload];
-}
-
 static void take_interrupt(struct interruption *interruption, void *context)
 {
     struct session *session = context;
@@ -210,8 +197,10 @@ static bool is_expected(const struct statement *statement, const struct outcome 
     uint64_t span = statement->high - statement->low;
 
     if (outcome->fault_level != NO_FAULT)
-        return statement->check == CHECK_FAULT && (statement->fault_level == LEVEL_UNSTATED ||
-                                                   statement->fault_level == outcome->fault_level);
+        return statement->check == CHECK_FAULT &&
+               (statement->fault_level == LEVEL_UNSTATED ||
+                statement->fault_level == outcome->fault_level) &&
+               (outcome->fault_cause & statement->mask) == statement->low;
     switch (statement->check) {
     case CHECK_BITS:
         return (outcome->value & statement->mask) == statement->low;
@@ -264,6 +253,8 @@ bool session_execute(struct session *session, const struct statement *statement,
     }
     session->unsettled = statement->verb != VERB_READ;
     outcome->fault_level = access_faulted(&fault) ? (uint8_t)fault.taken_to : NO_FAULT;
+    if (outcome->fault_level != NO_FAULT)
+        outcome->fault_cause = (uint8_t)(fault.cause >> script_cause_shift & FAULT_CAUSE_MASK);
     return is_expected(statement, outcome);
 }
 
@@ -281,8 +272,8 @@ static struct phrase describe_outcome(const struct statement *statement,
     const char *error = script_error_name(outcome->error);
 
     if (outcome->fault_level != NO_FAULT)
-        return phrase("but %s%s faulted to %s", action.text, place.text,
-                      level_name((enum level)outcome->fault_level));
+        return phrase("but %s%s faulted to %s, with cause 0x%x", action.text, place.text,
+                      level_name((enum level)outcome->fault_level), outcome->fault_cause);
     if (statement->verb == VERB_WRITE)
         return phrase("but %s%s did not fault", action.text, place.text);
     if (statement->verb == VERB_INTERRUPTS)

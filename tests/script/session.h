@@ -3,6 +3,7 @@
 
 #include "arch/workloads/workload.h"
 #include "lib/script/parse.h"
+#include "tests/framework/trace.h"
 #include "tests/script/access/access.h"
 
 /* After the interrupts that it expects, `expect interrupts` goes on for this part of `within`. */
@@ -28,6 +29,7 @@ struct outcome {
     uint64_t value; /* read or returned; the interrupts taken */
     uint64_t gain, error;
     uint8_t fault_level; /* or NO_FAULT */
+    uint8_t fault_cause;
 };
 
 /* The session has to last until the case ends. It starts as session_reset() leaves it. */
@@ -44,9 +46,6 @@ bool session_execute(struct session *session, const struct statement *statement,
 struct script_line session_describe(const struct session *session,
                                     const struct statement *statement,
                                     const struct outcome *outcome);
-
-/* One of those before WORK_EXITS. */
-const struct workload *script_workload(enum script_workload workload);
 
 /* The iterations of the plain workload that stand for so many instructions: at least one. */
 static inline uint64_t plain_iterations(uint64_t instructions)

@@ -28,8 +28,9 @@ MODEL_DEFECT(nmi_lost, "x86-lost-nmi", EVERY_X86, "A PMI in NMI mode is not deli
 MODEL_DEFECT(nmi_maskable, "x86-nmi-waits-for-sti", EVERY_X86,
              "A PMI in NMI mode is held back while RFLAGS.IF is clear");
 MODEL_DEFECT(rarely_lost, "x86-rarely-lost-pmi", EVERY_X86, "Every 97th PMI is not delivered");
-MODEL_DEFECT(seldom_lost, "x86-seldom-lost-pmi", EVERY_X86,
-             "One PMI in 100,000 is lost, as decided by the last four periods written");
+MODEL_DEFECT_WITH(seldom_lost, "x86-seldom-lost-pmi", EVERY_X86,
+                  "+run=skid.instructions +repeat=100",
+                  "One PMI in 100,000 is lost, as decided by the last four periods written");
 MODEL_DEFECT_WITH(slow, "x86-slow-pmi", EVERY_X86, "+max-skid=100",
                   "Each PMI comes 200 instructions later than the profile's skid");
 MODEL_DEFECT(doubled, "x86-double-pmi", EVERY_X86,

@@ -11,8 +11,9 @@ MODEL_DEFECT(loses_selector, "x86-idle-loses-selector", EVERY_X86,
              "Counter 1 loses its selector when the PMU has been left alone for a while");
 MODEL_DEFECT(loses_flags, "x86-idle-loses-flags", "intel-* amd-zen4",
              "The overflow flags are cleared when the PMU has been left alone for a while");
-MODEL_DEFECT(loses_records, "x86-idle-loses-records", "intel-* amd-zen4",
-             "The branch records are zeroed when the PMU has been left alone for a while");
+MODEL_DEFECT_WITH(loses_records, "x86-idle-loses-records", "intel-* amd-zen4",
+                  "+run=preserve +pause=1",
+                  "The branch records are zeroed when the PMU has been left alone for a while");
 
 void idle_note_access(struct cpu *cpu)
 {

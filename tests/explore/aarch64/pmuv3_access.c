@@ -13,6 +13,57 @@ struct access {
     uint64_t topics;
 };
 
+/* The bits of the fine-grained traps. PMCR_EL0 and PMSWINC_EL0 have one only for writes. */
+enum {
+    TRAP_PMEVCNTR = 12,
+    TRAP_PMEVTYPER,
+    TRAP_PMCCFILTR,
+    TRAP_PMCCNTR,
+    TRAP_PMCNTEN,
+    TRAP_PMINTEN,
+    TRAP_PMOVS,
+    TRAP_PMSELR,
+    TRAP_PMSWINC,
+    TRAP_PMCR,
+    TRAP_PMUSERENR = 57,
+};
+
+uint64_t pmuv3_fine_trap_bits(bool write)
+{
+    return (low_bits(write ? TRAP_PMCR + 1 : TRAP_PMSWINC) & ~low_bits(TRAP_PMEVCNTR)) |
+           BIT(TRAP_PMUSERENR);
+}
+
+static uint64_t fine_trap_of(const struct access *access)
+{
+    static const struct {
+        uint64_t id;
+        uint32_t bit;
+    } controls[] = {
+        {ID_PMCNTENSET, TRAP_PMCNTEN}, {ID_PMCNTENCLR, TRAP_PMCNTEN},
+        {ID_PMINTENSET, TRAP_PMINTEN}, {ID_PMINTENCLR, TRAP_PMINTEN},
+        {ID_PMOVSSET, TRAP_PMOVS},     {ID_PMOVSCLR, TRAP_PMOVS},
+        {ID_PMSELR, TRAP_PMSELR},      {ID_PMSWINC, TRAP_PMSWINC},
+        {ID_PMCR, TRAP_PMCR},          {ID_PMUSERENR, TRAP_PMUSERENR},
+    };
+
+    /* PMXEVTYPER_EL0 has the event counters' bit even where it selects PMCCFILTR_EL0. */
+    if (access->selected || access->counter < ARMV8_CYCLE_COUNTER)
+        return BIT(access->is_count ? TRAP_PMEVCNTR : TRAP_PMEVTYPER);
+    if (access->counter == ARMV8_CYCLE_COUNTER)
+        return BIT(access->is_count ? TRAP_PMCCNTR : TRAP_PMCCFILTR);
+    for (size_t at = 0; at < ARRAY_SIZE(controls); at++) {
+        if (controls[at].id == access->id)
+            return BIT(controls[at].bit);
+    }
+    return 0;
+}
+
+static bool is_fine_trap_control(uint64_t id)
+{
+    return id == ID_HDFGRTR_EL2 || id == ID_HDFGWTR_EL2;
+}
+
 static void decode_counter(struct access *access)
 {
     uint64_t id = access->id;
@@ -79,6 +130,9 @@ static void check_permission(const struct reference *reference, struct access *a
         trap(access, MAX(access->level, LEVEL_KERNEL), ON(ABSENT_COUNTER) | unless_fgt);
     else if (access->level == LEVEL_USER && !is_open_to_el0(access))
         trap(access, LEVEL_KERNEL, 0);
+    else if (access->level < LEVEL_HYP &&
+             pmuv3_controls.fine_traps[access->write] & fine_trap_of(access))
+        trap(access, LEVEL_HYP, ON(FINE_TRAPS));
     else if (access->level < LEVEL_HYP && pmuv3_controls.mdcr & traps)
         trap(access, LEVEL_HYP, ON(EL2_TRAPS));
     else if (counter & ~access->reach)
@@ -102,7 +156,7 @@ static struct access decode(const struct reference *reference, const struct stat
     if (access.level == LEVEL_USER)
         access.topics |= el0_is_defined(&access, statement->value) ? ON(USER_ACCESS) : UNDEFINED;
     if (access.level < reference->subject->top &&
-        (access.id == ID_MDCR_EL2 || access.id == ID_PMUACR))
+        (access.id == ID_MDCR_EL2 || access.id == ID_PMUACR || is_fine_trap_control(access.id)))
         access.topics |= UNDEFINED;
     check_permission(reference, &access);
     return access;
@@ -125,7 +179,8 @@ static uint64_t classify_mdcr(uint64_t value)
     uint64_t first = value & MDCR_EL2_HPMN;
 
     if ((value ^ pmuv3_layout.mdcr) & ~pmuv3_layout.mdcr_bits ||
-        first > pmuv3_layout.event_counters || (!first && pmuv3_layout.event_counters))
+        first > pmuv3_layout.event_counters ||
+        (!first && pmuv3_layout.event_counters && !pmuv3_layout.has_hpmn0))
         return UNDEFINED;
     return (value & (MDCR_EL2_HPMD | MDCR_EL2_HCCD) ? ON(EL2_PROHIBITS) : 0) |
            (value & MDCR_EL2_HPMFZO ? ON(FREEZE) : 0) |
@@ -136,10 +191,16 @@ static uint64_t classify_type(const struct access *access, uint64_t value)
 {
     uint64_t event = value & TYPE_EVENT;
 
-    if (value & ~TYPE_EVENT & ~pmuv3_layout.filter_bits ||
-        (access->counter >= ARMV8_CYCLE_COUNTER && event))
+    if (value & ~(TYPE_EVENT | pmuv3_layout.filter_bits | pmuv3_layout.threshold_bits) ||
+        (access->counter >= ARMV8_CYCLE_COUNTER && value & ~pmuv3_layout.filter_bits))
         return UNDEFINED;
-    return event == EVENT_CHAIN ? ON(CHAIN) : 0;
+    if (!(value & TYPE_THRESHOLD))
+        return event == EVENT_CHAIN ? ON(CHAIN) : 0;
+    /* With TE, two of the conditions are reserved. */
+    if (!(value & PMEVTYPER_TH(UNREACHABLE_THRESHOLD)) || event == EVENT_CHAIN ||
+        event == EVENT_SW_INCR || (value & PMEVTYPER_TE && !(value & PMEVTYPER_TC(3))))
+        return UNDEFINED;
+    return value & PMEVTYPER_TE ? ON(THRESHOLD_EDGE) : ON(THRESHOLD);
 }
 
 uint64_t pmuv3_classify(const struct reference *reference, const struct statement *statement)
@@ -155,6 +216,13 @@ uint64_t pmuv3_classify(const struct reference *reference, const struct statemen
         return access.topics | classify_pmcr(statement->value);
     case ID_MDCR_EL2:
         return access.topics | classify_mdcr(statement->value);
+    case ID_HDFGRTR_EL2:
+    case ID_HDFGWTR_EL2:
+        return access.topics |
+               ((statement->value ^ pmuv3_layout.fine_traps[access.id == ID_HDFGWTR_EL2]) &
+                        ~pmuv3_fine_trap_bits(access.id == ID_HDFGWTR_EL2)
+                    ? UNDEFINED
+                    : 0);
     case ID_PMSWINC:
         return access.topics | ON(SOFTWARE_INCREMENT);
     case ID_PMZR:
@@ -232,6 +300,10 @@ static void write_control(struct reference *reference, const struct access *acce
     case ID_PMUSERENR:
         controls->user = value;
         return;
+    case ID_HDFGRTR_EL2:
+    case ID_HDFGWTR_EL2:
+        controls->fine_traps[access->id == ID_HDFGWTR_EL2] = value;
+        return;
     default:
         controls->user_counters = counters;
         return;
@@ -302,8 +374,24 @@ static void read_type(const struct access *access, struct statement *statement,
     /* A PMU may keep fewer bits of an event that is not a common one. */
     bool keeps_event = access->counter < ARMV8_CYCLE_COUNTER && (type & TYPE_EVENT) < COMMON_EVENTS;
 
-    predict_bits(statement, type, pmuv3_layout.filter_bits | (keeps_event ? TYPE_EVENT : 0));
+    predict_bits(statement, type,
+                 pmuv3_layout.filter_bits |
+                     (keeps_event ? TYPE_EVENT | pmuv3_layout.threshold_bits : 0));
     prediction->check_topics = ON(SELECTOR_HOLDS);
+}
+
+/* What PMUSERENR_EL0 forbids is a trap. What EL0 can never do is UNDEFINED, to the same level. */
+static void predict_class(const struct reference *reference, const struct access *access,
+                          struct statement *statement, struct prediction *prediction)
+{
+    if (access->level != LEVEL_USER || access->trap != LEVEL_KERNEL ||
+        access->topics & ON(ABSENT_COUNTER) || access->id == ID_PMINTENSET ||
+        access->id == ID_PMINTENCLR || access->id == ID_PMUSERENR ||
+        reference->subject->broken & ON(TRAP_CLASS))
+        return;
+    statement->low = ESR_EC_SYS64;
+    statement->mask = FAULT_CAUSE_MASK;
+    prediction->cause_topics = ON(TRAP_CLASS);
 }
 
 void pmuv3_apply(struct reference *reference, struct statement *statement,
@@ -314,11 +402,14 @@ void pmuv3_apply(struct reference *reference, struct statement *statement,
     prediction->plain_target = access.id;
     prediction->plain_value = access.id == ID_PMCR       ? pmuv3_layout.pmcr
                               : access.id == ID_MDCR_EL2 ? pmuv3_layout.mdcr
-                                                         : 0;
+                              : is_fine_trap_control(access.id)
+                                  ? pmuv3_layout.fine_traps[access.id == ID_HDFGWTR_EL2]
+                                  : 0;
     if (access.write)
         pmuv3_note_line(reference);
     if (access.trap != NO_TRAP) {
         predict_fault(statement, access.trap);
+        predict_class(reference, &access, statement, prediction);
     } else if (access.counter == NO_COUNTER && access.write) {
         write_control(reference, &access, statement->value);
     } else if (access.counter == NO_COUNTER) {

@@ -55,6 +55,22 @@ static enum source source_of(const struct pmu *pmu, uint32_t counter, uint64_t e
     return reference_source(pmu, counter, event);
 }
 
+/* The threshold is out of reach, so its condition is the same in every cycle. */
+static enum source with_threshold(enum source plain, uint64_t type)
+{
+    uint32_t condition = (uint32_t)field(type, 63, 61) & ~(uint32_t)TC_COUNT;
+
+    if (!(type & TYPE_THRESHOLD))
+        return plain;
+    if (plain == SOURCE_UNKNOWN || plain == SOURCE_NOTHING)
+        return SOURCE_UNKNOWN;
+    if (type & PMEVTYPER_TE)
+        return SOURCE_STARTS;
+    if (condition == TC_EQUAL || condition == TC_AT_LEAST)
+        return SOURCE_NOTHING;
+    return type & PMEVTYPER_TC(TC_COUNT) ? SOURCE_CYCLES : plain;
+}
+
 static bool overflows_late(uint32_t counter)
 {
     if (counter == ARMV8_CYCLE_COUNTER)
@@ -87,15 +103,17 @@ void pmuv3_reconfigure(struct reference *reference, uint64_t counters)
     for_each_bit(counter, counters & subject->counters) {
         uint64_t event = pmuv3_controls.types[counter] & TYPE_EVENT;
 
-        reference_configure(reference, counter,
-                            (struct controls){
-                                .source = (uint8_t)source_of(subject->pmu, counter, event),
-                                .levels = (uint8_t)levels_of(counter),
-                                .enabled = enabled & BIT(counter),
-                                .interrupts = pmuv3_controls.interrupt_enables & BIT(counter),
-                                .overflow_width = overflows_late(counter) ? 64 : 32,
-                                .event = event,
-                            });
+        reference_configure(
+            reference, counter,
+            (struct controls){
+                .source = (uint8_t)with_threshold(source_of(subject->pmu, counter, event),
+                                                  pmuv3_controls.types[counter]),
+                .levels = (uint8_t)levels_of(counter),
+                .enabled = enabled & BIT(counter),
+                .interrupts = pmuv3_controls.interrupt_enables & BIT(counter),
+                .overflow_width = overflows_late(counter) ? 64 : 32,
+                .event = pmuv3_controls.types[counter] & (TYPE_EVENT | TYPE_THRESHOLD),
+            });
         if (reference->counters[counter].controls.source == SOURCE_CHAIN)
             reference_undate(reference, BIT(counter - 1));
     }

@@ -8,25 +8,19 @@
 #define ID_BRBFCR SYSREG_ID(2, 1, 9, 0, 1)
 #define BRBCR_LEVELS UINT64_C(3)
 
-static bool takes(uint64_t id, uint64_t bit)
-{
-    uint64_t before = script_read(id);
-    bool taken;
-
-    script_write(id, before | bit);
-    taken = script_read(id) & bit;
-    script_write(id, before);
-    return taken;
-}
-
 static void probe_el2(const struct pmu *pmu, struct pmuv3_layout *layout)
 {
     layout->mdcr = sysreg_read(MDCR_EL2);
     layout->mdcr_bits = MDCR_EL2_HPMN | MDCR_EL2_HPME | MDCR_EL2_TPM | MDCR_EL2_TPMCR |
                         (pmu->version >= PMUV3P1 ? MDCR_EL2_HPMD : 0) |
                         (pmu->version >= PMUV3P5 ? MDCR_EL2_HCCD | MDCR_EL2_HLP : 0);
-    if (pmu->version >= PMUV3P7 && takes(ID_MDCR_EL2, MDCR_EL2_HPMFZO))
+    if (pmu->features & PMU_FREEZES)
         layout->mdcr_bits |= MDCR_EL2_HPMFZO;
+    layout->has_hpmn0 = field(sysreg_read(ID_AA64DFR0_EL1), 63, 60);
+    if (!layout->has_fgt)
+        return;
+    layout->fine_traps[0] = sysreg_read(HDFGRTR_EL2);
+    layout->fine_traps[1] = sysreg_read(HDFGWTR_EL2);
 }
 
 static void probe_recorder(struct subject *subject)
@@ -48,6 +42,7 @@ static void probe(struct subject *subject)
     const struct pmu *pmu = subject->pmu;
     struct pmuv3_layout *layout = &pmuv3_layout;
     bool has_aarch32 = field(sysreg_read(ID_AA64PFR0_EL1), 3, 0) == 2;
+    uint64_t machine_id = pmu->version >= PMUV3P7 ? sysreg_read(PMMIR_EL1) : 0;
 
     *layout = (struct pmuv3_layout){
         .event_counters = count_bits(pmu_counters_of_kind(pmu, COUNTER_GENERAL)),
@@ -63,8 +58,10 @@ static void probe(struct subject *subject)
         .has_v3p9 = pmu->version >= PMUV3P9 && pmu->present & INSTRUCTION_COUNTER_BIT,
         .edge_triggered = cpu_current()->description->pmu_interrupt_edge,
     };
-    if (pmu->version >= PMUV3P7 && takes(ID_PMCR, PMCR_FZO))
+    if (pmu->features & PMU_FREEZES)
         layout->pmcr_bits |= PMCR_FZO;
+    if (BIT(PMMIR_THWIDTH(machine_id)) > UNREACHABLE_THRESHOLD)
+        layout->threshold_bits = TYPE_THRESHOLD & ~(PMMIR_EDGE(machine_id) ? 0 : PMEVTYPER_TE);
     layout->pmcr = PMCR_LC | (sysreg_read(PMCR_EL0) & layout->pmcr_bits);
     layout->user_bits |= layout->has_v3p9 ? PMUSERENR_UEN | PMUSERENR_IR : 0;
     layout->mdcr = layout->event_counters;
@@ -161,6 +158,14 @@ static bool change_to_any_event(struct draw *draw, struct statement *statement)
     if (pmuv3_layout.absent_extended_events && one_in(draw, 2))
         return write_type(draw, statement, 0, ARMV8_EXTENDED_EVENTS);
     return write_type(draw, statement, TYPE_EVENT, draw_below(draw, COMMON_EVENTS));
+}
+
+static bool change_threshold(struct draw *draw, struct statement *statement)
+{
+    return pmuv3_layout.threshold_bits &&
+           write_type(draw, statement, TYPE_THRESHOLD,
+                      PMEVTYPER_TH(UNREACHABLE_THRESHOLD) |
+                          draw_bits(draw, pmuv3_layout.threshold_bits));
 }
 
 static bool change_filter(struct draw *draw, struct statement *statement)
@@ -283,6 +288,28 @@ static bool change_width(struct draw *draw, struct statement *statement)
     return bit && write(draw, statement, ID_PMCR, pmuv3_controls.pmcr ^ bit);
 }
 
+/* A carry needs much to be in place at once. So this does the next thing that one lacks. */
+static bool work_towards_carry(struct draw *draw, struct statement *statement)
+{
+    uint32_t low = draw->counter & ~1U;
+    const struct reference_counter *pair = &draw->reference->counters[low];
+
+    if (low + 1 >= pmuv3_layout.event_counters || (draw->focus >> low & 3) != 3)
+        return false;
+    if (pair[1].controls.source != SOURCE_CHAIN) {
+        draw->counter = low + 1;
+        return write_type(draw, statement, UINT64_MAX,
+                          (pmuv3_controls.types[low] & pmuv3_layout.filter_bits) | EVENT_CHAIN);
+    }
+    draw->counter = low;
+    if (pair[0].controls.overflow_width != 32)
+        return change_width(draw, statement);
+    if ((pmuv3_controls.enables >> low & 3) != 3)
+        return write(draw, statement, ID_PMCNTENSET, UINT64_C(3) << low);
+    return reference_distance(draw->reference, low) > 2 ? write_count(draw, statement)
+                                                        : increment(draw, statement);
+}
+
 static bool change_mode(struct draw *draw, struct statement *statement)
 {
     uint64_t bits = pmuv3_layout.pmcr_bits & (PMCR_D | PMCR_DP | PMCR_FZO);
@@ -303,7 +330,7 @@ static bool change_user_access(struct draw *draw, struct statement *statement)
 static bool partition(struct draw *draw, struct statement *statement)
 {
     uint64_t first = one_in(draw, 2) ? draw->counter + draw_below(draw, 2)
-                                     : 1 + draw_below(draw, pmuv3_layout.event_counters);
+                                     : draw_below(draw, pmuv3_layout.event_counters + 1);
 
     return pmuv3_layout.mdcr_bits && first <= pmuv3_layout.event_counters &&
            make_write(statement, ID_MDCR_EL2, (pmuv3_controls.mdcr & ~MDCR_EL2_HPMN) | first);
@@ -315,6 +342,17 @@ static bool change_el2_control(struct draw *draw, struct statement *statement)
 
     return bits &&
            make_write(statement, ID_MDCR_EL2, pmuv3_controls.mdcr ^ BIT(draw_bit(draw, bits)));
+}
+
+/* Few at a time, so that most accesses still go through. */
+static bool change_fine_traps(struct draw *draw, struct statement *statement)
+{
+    bool writes = one_in(draw, 2);
+    uint64_t bits = draw_bits(draw, pmuv3_fine_trap_bits(writes));
+
+    return draw->lower_levels && pmuv3_layout.has_fgt && pmuv3_layout.mdcr_bits &&
+           make_write(statement, writes ? ID_HDFGWTR_EL2 : ID_HDFGRTR_EL2,
+                      pmuv3_layout.fine_traps[writes] | draw_bits(draw, bits));
 }
 
 static bool access_absent(struct draw *draw, struct statement *statement)
@@ -361,7 +399,12 @@ static const struct move moves[] = {
     {select_counter, 8, 3},     {disable_globally, 4, 0},
     {reset_counts, 3, 0},       {change_mode, 3, 0},
     {change_el2_control, 5, 0}, {access_absent, 1, 0},
+    {change_threshold, 3, 0},   {work_towards_carry, 12, 0},
+    {change_fine_traps, 3, 1},
 };
+
+extern const struct rule rule_threshold_condition, rule_threshold_edge,
+    rule_forbidden_access_is_a_trap, rule_fine_grained_traps;
 
 const struct family pmuv3_family = {
     .probe = probe,
@@ -374,4 +417,6 @@ const struct family pmuv3_family = {
     .visible = visible,
     .moves = moves,
     .move_count = ARRAY_SIZE(moves),
+    .own_rules = {&rule_threshold_condition, &rule_threshold_edge, &rule_forbidden_access_is_a_trap,
+                  &rule_fine_grained_traps},
 };

@@ -7,8 +7,10 @@
 #define STALL_CYCLES 65536
 #define BARRIER_EVENTS 4
 
-/* Errata add a few events in a hundred. The scripted cases judge those. */
-#define EXTRA_EVENTS_DIVISOR 32
+struct events {
+    uint64_t least, most;
+    bool stopped_by_flag; /* there would be more, but for a freeze at its own overflow */
+};
 
 static void add_topics(struct reference_counter *counter, uint64_t topics)
 {
@@ -82,13 +84,15 @@ static void widen(const struct reference_counter *counter, struct range *range, 
 }
 
 /* Returns the part of `least` that comes after an overflow. */
-static uint64_t add(struct reference *reference, uint32_t index, uint64_t least, uint64_t most)
+static uint64_t add(struct reference *reference, uint32_t index, struct events events)
 {
+    uint64_t least = events.least, most = events.most;
     struct reference_counter *counter = &reference->counters[index];
     uint64_t distance = reference_distance(reference, index);
     bool possible = may_overflow(reference, index, most);
     bool passes = distance && least >= distance && !is_unknown(counter, &counter->value);
-    bool waits = passes && least == distance && reference->subject->flag_needs_next_event;
+    bool waits = passes && least == distance && reference->subject->flag_needs_next_event &&
+                 !events.stopped_by_flag;
     enum overflow overflow = passes ? OVERFLOW_CERTAIN : OVERFLOW_POSSIBLE;
 
     if (((counter->value.low + least) ^ counter->value.low) >> 31)
@@ -111,14 +115,10 @@ static uint64_t add(struct reference *reference, uint32_t index, uint64_t least,
 
 void reference_add(struct reference *reference, uint32_t counter, uint64_t least, uint64_t most)
 {
-    add(reference, counter, least, most);
+    add(reference, counter, (struct events){least, most, false});
 }
 
-struct events {
-    uint64_t least, most;
-};
-
-static struct events events_of(struct reference_counter *counter, uint32_t index,
+static struct events events_of(struct reference *reference, uint32_t index,
                                const struct stretch *stretch)
 {
     static const uint64_t topics[] = {
@@ -130,25 +130,27 @@ static struct events events_of(struct reference_counter *counter, uint32_t index
         [SOURCE_SOFTWARE] = 0,
         [SOURCE_CHAIN] = ON(CHAIN),
     };
+    struct reference_counter *counter = &reference->counters[index];
     const struct controls *controls = &counter->controls;
     uint64_t known =
         controls->source == SOURCE_BRANCHES ? stretch->branches : stretch->instructions;
-    struct events events = {known, known + known / EXTRA_EVENTS_DIVISOR + stretch->slack};
+    struct events events = {
+        known, known + known / reference->subject->extra_events_divisor + stretch->slack, false};
 
     if (!((controls->levels | controls->maybe_levels) & level_bit(stretch->level))) {
         add_topics(counter, known || stretch->increments ? ON(LEVEL_FILTER) : 0);
-        return (struct events){0, 0};
+        return (struct events){0};
     }
     add_topics(counter, known ? topics[controls->source] : 0);
     if (controls->source == SOURCE_CYCLES || controls->source == SOURCE_UNKNOWN) {
         events.least = controls->source == SOURCE_CYCLES ? known / WIDEST_RETIREMENT : 0;
         events.most = events.most ? events.most * CYCLES_PER_INSTRUCTION_AT_MOST + STALL_CYCLES : 0;
     } else if (controls->source == SOURCE_STARTS) {
-        events = (struct events){0, stretch->slack};
+        events = (struct events){.most = stretch->slack};
     } else if (controls->source == SOURCE_SOFTWARE && stretch->incremented & BIT(index)) {
-        events = (struct events){stretch->increments, stretch->increments};
+        events = (struct events){stretch->increments, stretch->increments, false};
     } else if (controls->source != SOURCE_INSTRUCTIONS && controls->source != SOURCE_BRANCHES) {
-        events = (struct events){0, 0};
+        events = (struct events){0};
     }
     if (!(controls->levels & level_bit(stretch->level)))
         events.least = 0;
@@ -169,11 +171,12 @@ static void apply_freeze(struct reference *reference, const struct freeze *freez
     }
     for_each_bit(index, freeze->members & reference->enabled) {
         if (frozen)
-            events[index] = (struct events){0, 0};
+            events[index] = (struct events){0};
         else if (may_be_frozen || threats & ~BIT(index))
             events[index].least = 0;
-        else if (threats)
-            events[index].least = MIN(events[index].least, reference_distance(reference, index));
+        else if (threats && events[index].least > reference_distance(reference, index))
+            events[index] =
+                (struct events){reference_distance(reference, index), events[index].most, true};
         /* It reaches the edge, but how far that was from its last reading is not known. */
         if (threats & BIT(index))
             reference->counters[index].was_read = false;
@@ -196,7 +199,7 @@ void reference_pass(struct reference *reference, const struct stretch *stretch)
     struct events events[PMU_MAX_COUNTERS];
 
     for_each_bit(index, reference->enabled)
-        events[index] = events_of(&reference->counters[index], index, stretch);
+        events[index] = events_of(reference, index, stretch);
     for (size_t at = 0; at < ARRAY_SIZE(reference->freezes); at++) {
         if (reference->freezes[at].members)
             apply_freeze(reference, &reference->freezes[at], events);
@@ -204,8 +207,7 @@ void reference_pass(struct reference *reference, const struct stretch *stretch)
     if (stretch->instructions)
         grow_older(reference, reference->young, stretch->instructions);
     for_each_bit(index, reference->enabled) {
-        uint64_t after =
-            events[index].most ? add(reference, index, events[index].least, events[index].most) : 0;
+        uint64_t after = events[index].most ? add(reference, index, events[index]) : 0;
 
         if (after)
             grow_older(reference, BIT(index), stretch->instructions * after / events[index].least);
@@ -255,7 +257,7 @@ void reference_configure(struct reference *reference, uint32_t index, struct con
     reference_undate(reference, BIT(index));
     reference->enabled = (reference->enabled & ~BIT(index)) | (controls.enabled ? BIT(index) : 0);
     if (meanwhile) {
-        add(reference, index, 0, meanwhile);
+        reference_add(reference, index, 0, meanwhile);
         /* An overflow among those events came under neither setting. */
         reference_undate(reference, BIT(index));
     }

@@ -26,6 +26,7 @@ void predict_fault(struct statement *statement, enum level taken_to)
 {
     statement->check = CHECK_FAULT;
     statement->fault_level = (uint8_t)taken_to;
+    statement->low = statement->mask = 0;
 }
 
 enum source reference_source(const struct pmu *pmu, uint32_t counter, uint64_t config)
@@ -197,7 +198,8 @@ void reference_apply(struct reference *reference, struct statement *statement,
 {
     const struct held *held = held_register(reference->subject, statement->target);
 
-    *prediction = (struct prediction){0, ON(ACCESSIBLE), statement->target, held ? held->base : 0};
+    *prediction =
+        (struct prediction){0, ON(ACCESSIBLE), 0, statement->target, held ? held->base : 0};
     reference->level = level_of(reference, statement);
     statement->check = CHECK_NOTHING;
     statement->fault_level = LEVEL_UNSTATED;

@@ -79,6 +79,9 @@ struct subject {
     bool has_interrupt;
     uint64_t settle; /* instructions; a flag or an interrupt takes at most half as many */
 
+    uint64_t broken;               /* the topics of the findings so far */
+    uint32_t extra_events_divisor; /* a count may be too high by its share of this */
+
     /* The family's probe() fills in the rest. */
     uint64_t counters, in_play; /* all are compared; these are also worked on */
     uint64_t shortest_period;
@@ -109,6 +112,7 @@ struct reference {
 struct prediction {
     uint64_t action_topics; /* of doing it at all */
     uint64_t check_topics;  /* of its expectation */
+    uint64_t cause_topics;  /* of a fault's cause alone */
     uint64_t plain_target;  /* the register's first name, if the statement uses another */
     uint64_t plain_value;   /* of a control, or a call's flags: the one with no topic of its own */
 };
@@ -153,6 +157,8 @@ struct family {
 
     const struct move *moves;
     uint32_t move_count;
+
+    const struct rule *own_rules[TOPIC_COUNT - TOPIC_FIRST_OWN];
 };
 
 #define MAX_VISIBLE (2 * PMU_MAX_COUNTERS + 16)

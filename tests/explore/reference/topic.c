@@ -12,10 +12,12 @@ RULE(controls_hold_value,
 #define DECLARE_RULE(name, id) extern const struct rule rule_##id;
 TOPICS(DECLARE_RULE)
 
-const struct rule *topic_rule(enum topic topic)
+const struct rule *topic_rule(enum topic topic, const struct rule *const *own)
 {
 #define RULE_POINTER(name, id) &rule_##id,
-    static const struct rule *const rules[TOPIC_COUNT] = {TOPICS(RULE_POINTER)};
+    static const struct rule *const rules[] = {TOPICS(RULE_POINTER)};
 
-    return rules[topic];
+    if (topic < TOPIC_FIRST_OWN)
+        return rules[topic];
+    return own[topic - TOPIC_FIRST_OWN];
 }

@@ -68,7 +68,10 @@
 
 #define TOPIC_NUMBER(name, rule) TOPIC_##name,
 enum topic {
-    TOPICS(TOPIC_NUMBER) TOPIC_COUNT
+    TOPICS(TOPIC_NUMBER)
+    /* A mask has no room for all rules. So those of one family share numbers with another's. */
+    TOPIC_FIRST_OWN,
+    TOPIC_COUNT = TOPIC_FIRST_OWN + 4
 };
 
 /* Topics go about as masks. */
@@ -77,7 +80,8 @@ enum topic {
 /* The architecture does not say what the statement does, or it is not safe. It never runs. */
 #define UNDEFINED BIT(63)
 
-const struct rule *topic_rule(enum topic topic);
+/* `own` has the rules from TOPIC_FIRST_OWN on. */
+const struct rule *topic_rule(enum topic topic, const struct rule *const *own);
 
 static inline enum topic most_special(uint64_t topics)
 {

@@ -7,8 +7,6 @@
 /* Past these, the old ranges run into other MSRs. */
 #define LEGACY_GENERAL 8
 #define LEGACY_FIXED 4
-/* Those above count topdown slots, and have rules of their own. */
-#define PLAIN_FIXED 3
 /* Above the northbridge, L3 and fabric counters that AMD numbers after the core's. */
 #define NO_SUCH_COUNTER 0x400
 
@@ -66,6 +64,13 @@ static void add_counter(const struct pmu *pmu, uint32_t index)
         add(MSR_ID(counter->control_register), ROLE_SELECTOR, index, false);
 }
 
+static void add_debugctl(void)
+{
+    add_single(MSR_ID(IA32_DEBUGCTL), ROLE_DEBUGCTL);
+    x86_layout.debugctl = msr_read(IA32_DEBUGCTL);
+    x86_layout.debugctl_bits = DEBUGCTL_FREEZE_PERFMON_ON_PMI;
+}
+
 static void add_amd(const struct pmu *pmu)
 {
     for_each_bit(index, pmu->present & low_bits(AMD_LEGACY_COUNTERS)) {
@@ -80,6 +85,10 @@ static void add_amd(const struct pmu *pmu)
     add_single(MSR_ID(AMD_GLOBAL_STATUS), ROLE_STATUS);
     add_single(MSR_ID(AMD_GLOBAL_STATUS_CLR), ROLE_STATUS_CLEAR);
     add_single(MSR_ID(AMD_GLOBAL_STATUS_SET), ROLE_STATUS_SET);
+    if (pmu->features & PMU_FREEZES) {
+        add_debugctl();
+        x86_layout.status_bits |= GLOBAL_STATUS_CTR_FRZ;
+    }
 }
 
 static void add_intel_absent(const struct pmu *pmu)
@@ -96,14 +105,16 @@ static void add_intel_absent(const struct pmu *pmu)
     }
 }
 
-static bool debugctl_takes(uint64_t bit)
+static void probe_any_thread(const struct pmu *pmu)
 {
-    bool taken;
+    uint32_t selector = pmu->counters[lowest_bit(x86_layout.general)].control_register;
 
-    msr_write(IA32_DEBUGCTL, x86_layout.debugctl | bit);
-    taken = !access_faulted(NULL) && msr_read(IA32_DEBUGCTL) & bit;
-    msr_write(IA32_DEBUGCTL, x86_layout.debugctl);
-    return taken;
+    msr_write(selector, EVTSEL_ANY);
+    if (access_faulted(NULL)) {
+        for_each_bit(number, x86_layout.fixed >> INTEL_FIRST_FIXED)
+            x86_layout.refused_any_thread |= FIXED_ANY << 4 * number;
+    }
+    msr_write(selector, 0);
 }
 
 static void add_intel(const struct pmu *pmu)
@@ -116,6 +127,8 @@ static void add_intel(const struct pmu *pmu)
     }
     for_each_bit(number, x86_layout.fixed >> INTEL_FIRST_FIXED & low_bits(LEGACY_FIXED))
         add(MSR_ID(IA32_FIXED_CTR0 + number), ROLE_COUNT, INTEL_FIRST_FIXED + number, true);
+    if (intel_extended_leaf(0).ebx & CPUID_23_EBX_UMASK2)
+        x86_layout.selector_bits |= EVTSEL_UMASK2(UINT8_MAX);
     add_single(RDPMC_ID(RDPMC_FAST_BIT), ROLE_FAST_READER);
     if (!pmu_erratum(pmu, SYMPTOM_UNLISTED_COUNTERS))
         add_intel_absent(pmu);
@@ -126,10 +139,9 @@ static void add_intel(const struct pmu *pmu)
     add_single(MSR_ID(IA32_PERF_GLOBAL_CTRL), ROLE_GLOBAL_CONTROL);
     add_single(MSR_ID(IA32_PERF_GLOBAL_STATUS), ROLE_STATUS);
     add_single(MSR_ID(IA32_PERF_GLOBAL_STATUS_RESET), ROLE_STATUS_CLEAR);
-    add_single(MSR_ID(IA32_DEBUGCTL), ROLE_DEBUGCTL);
-    x86_layout.debugctl = msr_read(IA32_DEBUGCTL);
-    if (debugctl_takes(DEBUGCTL_FREEZE_PERFMON_ON_PMI))
-        x86_layout.debugctl_bits = DEBUGCTL_FREEZE_PERFMON_ON_PMI;
+    add_debugctl();
+    if (x86_layout.general && pmu->version < 5)
+        probe_any_thread(pmu);
     if (pmu->version < 4)
         return;
     add_single(MSR_ID(IA32_PERF_GLOBAL_STATUS_SET), ROLE_STATUS_SET);
@@ -185,7 +197,8 @@ void x86_probe(struct subject *subject)
     else
         add_intel(pmu);
     add_recorder(subject);
-    subject->in_play &= low_bits(INTEL_FIRST_FIXED + PLAIN_FIXED);
+    /* PERF_METRICS ties the slots counter to rules of its own. */
+    subject->in_play &= low_bits(RETIRING_COUNTER + 1) & ~BIT(SLOTS_COUNTER);
     subject->flag_needs_next_event = true;
     /* Haswell and Broadwell, the last cores of version 3, mishandle a short period. */
     if (!x86_layout.amd && pmu->version == 3 && !x86_is_guest())

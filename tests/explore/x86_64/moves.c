@@ -59,9 +59,9 @@ static bool program(struct draw *draw, struct statement *statement)
 {
     const struct pmu_event *event = draw_event(draw);
 
-    return event && change(draw, statement, UINT64_MAX,
-                           event->config | draw_rings(draw) | EVTSEL_EN |
-                               (one_in(draw, 4) ? 0 : EVTSEL_INT));
+    return (event || is_fixed(draw)) && change(draw, statement, UINT64_MAX,
+                                               (event ? event->config : 0) | draw_rings(draw) |
+                                                   EVTSEL_EN | (one_in(draw, 4) ? 0 : EVTSEL_INT));
 }
 
 static bool change_event(struct draw *draw, struct statement *statement)
@@ -79,7 +79,7 @@ static bool change_to_unknown(struct draw *draw, struct statement *statement)
                                EVTSEL_EDGE,
                                EVTSEL_INV,
                                EVTSEL_CMASK(0xff),
-                               x86_layout.selector_bits & SELECTOR_AMD_EVENT_HIGH};
+                               x86_layout.selector_bits & ~(uint64_t)UINT32_MAX};
     uint64_t mask = fields[draw_below(draw, ARRAY_SIZE(fields))];
 
     /* Some event codes need another register set first, so the code only ever becomes 0. */
@@ -212,7 +212,8 @@ static bool toggle_user_reads(struct draw *draw, struct statement *statement)
 static bool write_reserved_bit(struct draw *draw, struct statement *statement)
 {
     static bool (*const writes[])(struct draw *, struct statement *) = {
-        program, change_rings, disable_locally, enable_globally, disable_globally, write_count};
+        program,          change_rings, disable_locally, enable_globally,
+        disable_globally, write_count,  change_debugctl};
 
     if (!writes[draw_below(draw, ARRAY_SIZE(writes))](draw, statement))
         return false;
@@ -225,6 +226,10 @@ static bool access_illegally(struct draw *draw, struct statement *statement)
 {
     const struct x86_register *absent = draw_register(draw, BIT(ROLE_ABSENT));
 
+    if (is_fixed(draw) && x86_layout.refused_any_thread && one_in(draw, 2))
+        return write_role(statement, ROLE_FIXED_CONTROL,
+                          x86_controls.fixed | FIXED_ANY
+                                                   << 4 * (draw->counter - INTEL_FIRST_FIXED));
     if (one_in(draw, 4))
         return write_role(statement, ROLE_STATUS, draw_counters(draw));
     if (one_in(draw, 4))
@@ -260,11 +265,13 @@ static const struct move moves[] = {
     {disable_locally, 6, 0},   {rewrite_control, 2, 0},
     {disable_globally, 6, 0},  {read_count, 6, 0},
     {read_selector, 1, 0},     {clear_status, 8, 0},
-    {set_status, 2, 0},        {change_debugctl, 2, 0},
+    {set_status, 2, 0},        {change_debugctl, 2, 1},
     {unmask_lvtpc, 12, 0},     {mask_lvtpc, 1, 0},
     {toggle_user_reads, 2, 0}, {write_reserved_bit, 2, 0},
     {access_illegally, 1, 0},  {change_condition, 2, 0},
 };
+
+extern const struct rule rule_any_thread_uniform;
 
 const struct family *family_of(const struct pmu *pmu)
 {
@@ -279,6 +286,7 @@ const struct family *family_of(const struct pmu *pmu)
         .visible = visible,
         .moves = moves,
         .move_count = ARRAY_SIZE(moves),
+        .own_rules = {&rule_any_thread_uniform},
     };
 
     (void)pmu;

@@ -57,6 +57,9 @@ static struct controls controls_of(const struct pmu *pmu, uint32_t counter)
     }
     controls.event = selector & ~SELECTOR_CONTROLS;
     controls.source = (uint8_t)source_of(pmu, counter, controls.event);
+    /* Every instruction retires in at least a part of a slot, and no cycle has 64 slots. */
+    if (counter == RETIRING_COUNTER)
+        controls.source = SOURCE_CYCLES;
     controls.levels = (uint8_t)((selector & EVTSEL_USR ? level_bit(LEVEL_USER) : 0) |
                                 (selector & EVTSEL_OS ? level_bit(LEVEL_KERNEL) : 0));
     controls.enabled = selector & EVTSEL_EN && x86_controls.global & BIT(counter);
@@ -140,7 +143,8 @@ static uint64_t classify_write(const struct reference *reference, const struct x
                (value & EVTSEL_CMASK(0xff) ? ON(COUNTER_MASK) : 0) |
                (value & EVTSEL_EDGE ? ON(EDGE) : 0);
     case ROLE_FIXED_CONTROL:
-        return classify_bits(value, fixed_control_bits());
+        return value & x86_layout.refused_any_thread ? ON(ANY_THREAD)
+                                                     : classify_bits(value, fixed_control_bits());
     case ROLE_GLOBAL_CONTROL:
         return classify_bits(value, reference->subject->counters);
     case ROLE_STATUS:
@@ -148,13 +152,14 @@ static uint64_t classify_write(const struct reference *reference, const struct x
     case ROLE_STATUS_CLEAR:
         return value & ~x86_layout.status_bits ? UNDEFINED : 0;
     case ROLE_STATUS_SET:
-        return value & ~x86_layout.status_bits
+        return value & ~(x86_layout.amd ? reference->subject->counters : x86_layout.status_bits)
                    ? UNDEFINED
                    : ON(STATUS_SET) | (value & GLOBAL_STATUS_CTR_FRZ ? ON(FREEZE) : 0);
     case ROLE_DEBUGCTL:
-        if ((value ^ x86_layout.debugctl) & ~x86_layout.debugctl_bits)
+        if (x86_layout.amd && value & AMD_RESERVED_BITS)
             return UNDEFINED;
-        return value & DEBUGCTL_FREEZE_PERFMON_ON_PMI ? ON(FREEZE) : 0;
+        return classify_bits(value ^ x86_layout.debugctl, x86_layout.debugctl_bits) |
+               (value & DEBUGCTL_FREEZE_PERFMON_ON_PMI ? ON(FREEZE) : 0);
     case ROLE_LVTPC:
         return (value & ~(uint64_t)APIC_LVT_MASKED) == VECTOR_PMI ? 0 : UNDEFINED;
     case ROLE_PCE:
@@ -311,8 +316,8 @@ static void apply_read(struct reference *reference, const struct x86_register *t
         break;
     case ROLE_STATUS:
         /* AMD's bits 58 and 59 belong to its freezing; Intel has many others. */
-        predict_flags(reference, statement, x86_layout.amd ? low_bits(58) : x86_layout.status_bits,
-                      prediction);
+        predict_flags(reference, statement,
+                      x86_layout.status_bits | (x86_layout.amd ? low_bits(58) : 0), prediction);
         break;
     case ROLE_IN_USE:
         predict_in_use(reference, statement);
@@ -333,7 +338,7 @@ void x86_apply(struct reference *reference, struct statement *statement,
                struct prediction *prediction)
 {
     const uint64_t faulting =
-        ON(ABSENT_COUNTER) | ON(RDPMC_FAST) | ON(RESERVED_FAULTS) | ON(READ_ONLY);
+        ON(ABSENT_COUNTER) | ON(RDPMC_FAST) | ON(RESERVED_FAULTS) | ON(READ_ONLY) | ON(ANY_THREAD);
     const struct x86_register *target = x86_register_of(statement->target);
     const struct pmu_counter *counter = &reference->subject->pmu->counters[target->counter];
 

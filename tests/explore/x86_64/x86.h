@@ -17,11 +17,17 @@
 #define SELECTOR_CONDITIONS (EVTSEL_EDGE | EVTSEL_INV | EVTSEL_CMASK(0xff))
 #define SELECTOR_CONTROLS (EVTSEL_USR | EVTSEL_OS | EVTSEL_INT | EVTSEL_EN)
 #define UNREACHABLE_MASK 64
+#define SLOTS_COUNTER (INTEL_FIRST_FIXED + 3)
+#define RETIRING_COUNTER (INTEL_FIRST_FIXED + 6)
 #define FIXED_CONTROLS (FIXED_OS | FIXED_USR | FIXED_PMI)
 
 /* Bits that no version of the architecture has given a meaning. */
 #define RESERVED_BIT BIT(63)
 #define AMD_RESERVED_BITS (BIT(63) | BIT(48) | BIT(21))
+
+enum {
+    TOPIC_ANY_THREAD = TOPIC_FIRST_OWN
+};
 
 enum role {
     ROLE_NONE,
@@ -53,6 +59,7 @@ extern struct x86_layout {
     bool amd, zen;
     uint64_t general, fixed;
     uint64_t selector_bits, status_bits;
+    uint64_t refused_any_thread; /* in the fixed counters' control, if the general ones refuse it */
     uint64_t debugctl, debugctl_bits;       /* after a reset, and those that may change */
     uint64_t by_role[ROLE_FAST_READER + 1]; /* of the registers that there is one of; else 0 */
     struct x86_register registers[8 * PMU_MAX_COUNTERS];

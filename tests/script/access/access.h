@@ -28,6 +28,9 @@ uint64_t script_count_mask(const struct pmu *pmu, uint32_t slot);
 /* As level_run(), but masked interrupts stay masked at every level. */
 void script_run_masked(const struct work *work);
 
+/* Where struct fault's cause has the vector, the exception class or the exception code. */
+extern const uint32_t script_cause_shift;
+
 /* Puts back what pmu_reset() leaves alone. */
 void script_reset(void);
 

@@ -11,6 +11,7 @@ extern const uint32_t sysreg_routines[][2][BANK_REGISTERS][2];
 
 typedef uint64_t sysreg_routine(uint64_t value);
 
+const uint32_t script_cause_shift = 26;
 const uint32_t script_families = FAMILY_ARM | FAMILY_APPLE;
 const struct script_firmware script_firmware;
 
@@ -74,6 +75,10 @@ void script_run_masked(const struct work *work)
 
 void script_reset(void)
 {
+    if (cpu_level() != LEVEL_HYP || !field(sysreg_read(ID_AA64MMFR0_EL1), 59, 56))
+        return;
+    sysreg_update(HDFGRTR_EL2, HDFGXTR_PMU, 0);
+    sysreg_update(HDFGWTR_EL2, HDFGXTR_PMU, 0);
 }
 
 /* Both lines are levels. Apple's has no controller, so it is turned off at the PMU, as Linux does.

@@ -7,6 +7,7 @@
 #define CSR_SCOUNTEREN 0x106
 #define CSR_SIP 0x144
 
+const uint32_t script_cause_shift = 0;
 const uint32_t script_families = FAMILY_RISCV;
 
 static uint64_t read_firmware_counter(uint32_t counter)

@@ -3,6 +3,7 @@
 #include "arch/x86_64/apic.h"
 #include "arch/x86_64/registers.h"
 
+const uint32_t script_cause_shift = 0;
 const uint32_t script_families = FAMILY_X86;
 const struct script_firmware script_firmware;
 
