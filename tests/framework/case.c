@@ -1,174 +1,13 @@
+/* Runs one case, on each CPU that it visits, and cleans up after it. */
 #include "tests/framework/case.h"
 
 #include "arch/fault.h"
 #include "arch/interrupt.h"
-#include "lib/glob.h"
-#include "lib/string.h"
+#include "tests/framework/current_case.h"
 #include "tests/framework/names.h"
 #include "tests/framework/trace.h"
-#include "tests/framework/untested.h"
 
-#define FAILURES_SHOWN 12
-#define PROGRESS_MICROSECONDS 2000000
-#define STALL_SECONDS 120
-#define RULES_PER_CASE 64
-
-#define FORMAT_INTO(buffer, pattern)                                                               \
-    do {                                                                                           \
-        smp_heartbeat();                                                                           \
-        FORMAT_ARGUMENTS(buffer, pattern);                                                         \
-    } while (0)
-
-static struct current_case {
-    const struct test_case *test;
-    struct tested_cpu *home;    /* the CPU that it is run for */
-    struct tested_cpu *visited; /* during case_on_cpu() */
-    const char *prefix;
-    const struct rule *rule, *last_announced;
-    struct checked_rule {
-        const struct rule *rule;
-        uint32_t failures, known_failures;
-    } checked[RULES_PER_CASE];
-    uint32_t checked_count;
-    bool met_foreign_rule; /* one with no source for this PMU */
-    uint32_t failures, known_failures, failures_not_shown;
-    const char *erratum;      /* from case_expect_failure() */
-    const char *known_reason; /* of the last known failure */
-    bool skipped, errored;
-    char reason[240];
-    uint64_t next_progress, deadline;
-} current;
-
-static struct tested_cpu *cpu_at_work(void)
-{
-    return current.visited ? current.visited : current.home;
-}
-
-static struct phrase whereabouts(void)
-{
-    return current.visited ? phrase("CPU %u: ", current.visited->number) : phrase("%s", "");
-}
-
-void case_set_rule(const struct rule *rule)
-{
-    current.rule = rule;
-}
-
-static bool source_applies(const struct rule_source *source)
-{
-    const struct pmu_driver *driver = cpu_at_work()->pmu.driver;
-
-    return !driver || source->families & driver->family;
-}
-
-static bool rule_applies(const struct rule *rule)
-{
-    const struct rule_source *source = rule->sources;
-
-    while (source->text && !source_applies(source))
-        source++;
-    return source->text;
-}
-
-/* NULL where the rule promises nothing. */
-static struct checked_rule *note_check(const struct rule *rule)
-{
-    rule = rule ? rule : current.rule;
-    if (!rule)
-        case_error("it makes a check before it names a rule with case_rule()");
-    for (uint32_t at = 0; at < current.checked_count; at++) {
-        if (current.checked[at].rule == rule)
-            return &current.checked[at];
-    }
-    if (!rule_applies(rule)) {
-        current.met_foreign_rule = true;
-        return NULL;
-    }
-    if (current.checked_count == RULES_PER_CASE)
-        case_error("it checks more than %u rules", RULES_PER_CASE);
-    current.checked[current.checked_count].rule = rule;
-    return &current.checked[current.checked_count++];
-}
-
-void case_pass_rule(const struct rule *rule)
-{
-    note_check(rule);
-}
-
-/* An item of known= is CASES or CASES:RULES, both globs. */
-static bool item_lists(const char *item, const struct rule *rule)
-{
-    const char *colon = strchr(item, ':');
-
-    return log_rule_is_listed(colon ? colon + 1 : NULL, rule->id) &&
-           case_matches(colon ? phrase("%.*s", (int)(colon - item), item).text : item, current.home,
-                        current.test);
-}
-
-extern known_defect_finder *const known_defects_start[], *const known_defects_end[];
-
-static const char *known_defect(const struct rule *rule)
-{
-    const char *reason = current.erratum;
-
-    for (known_defect_finder *const *at = known_defects_start; !reason && at < known_defects_end;
-         at++)
-        reason = (*at)(current.test, rule);
-    return reason;
-}
-
-static bool is_listed(const struct rule *rule)
-{
-    for (uint32_t at = 0; at < settings.known.count && !settings.strict; at++) {
-        if (item_lists(settings.known.items[at], rule))
-            return true;
-    }
-    return false;
-}
-
-static void announce(const struct rule *rule, bool with_sources)
-{
-    if (rule == current.last_announced)
-        return;
-    current.last_announced = rule;
-    publish(RESULT_RULE, .rule = rule);
-    for (const struct rule_source *source = rule->sources; with_sources && source->text; source++) {
-        if (source_applies(source))
-            publish_text(RESULT_SOURCE, NULL, "%s%s", source->text,
-                         source->second_hand ? " (second-hand)" : "");
-    }
-}
-
-void case_fail_rule(const struct rule *rule, const char *pattern, ...)
-{
-    struct checked_rule *checked = note_check(rule);
-    char text[400];
-    char line[sizeof(text) + 16];
-    bool first;
-    bool known;
-
-    FORMAT_INTO(text, pattern);
-    if (!checked) {
-        run_note("%s%s; nothing promises that on this PMU", whereabouts().text, text);
-        return;
-    }
-    first = !checked->failures && !checked->known_failures;
-    known = !settings.strict && (known_defect(checked->rule) || is_listed(checked->rule));
-    if (known)
-        current.known_reason = known_defect(checked->rule) ?: "listed in known=";
-    ++*(known ? &current.known_failures : &current.failures);
-    if (++*(known ? &checked->known_failures : &checked->failures) > FAILURES_SHOWN) {
-        current.failures_not_shown++;
-        return;
-    }
-    announce(checked->rule, first);
-    format(line, sizeof(line), "%s%s", whereabouts().text, text);
-    publish(RESULT_FAILURE, .rule = checked->rule, .text = line,
-            .verdict = known ? VERDICT_KNOWN : VERDICT_FAIL);
-    if (!known && current.failures == 1 && cpu_at_work()->pmu.driver &&
-        !(current.test->flags & CASE_NO_TRACE))
-        trace_print(cpu_at_work()->pmu.driver->family);
-}
+struct current_case current;
 
 void case_skip(const char *pattern, ...)
 {
@@ -189,27 +28,9 @@ void case_end(void)
     guard_escape();
 }
 
-void case_untested(const char *feature, const char *pattern, ...)
-{
-    char reason[sizeof(current.reason)];
-
-    FORMAT_INTO(reason, pattern);
-    untested_publish(current.visited ? current.visited->prefix : current.prefix, feature, reason);
-}
-
-void case_expect_failure(const char *reason)
-{
-    current.erratum = reason;
-}
-
 const struct pmu *case_pmu(void)
 {
     return &cpu_at_work()->pmu;
-}
-
-bool case_has_failed(void)
-{
-    return current.failures || current.known_failures;
 }
 
 void case_defer(void (*cleanup)(void *), void *argument)
@@ -225,76 +46,6 @@ void case_defer(void (*cleanup)(void *), void *argument)
     cpu->deferred[cpu->deferred_count++] = (struct deferred){cleanup, argument};
 }
 
-void case_note(const char *pattern, ...)
-{
-    char text[400];
-
-    FORMAT_INTO(text, pattern);
-    run_note("%s%s", whereabouts().text, text);
-}
-
-void case_print(const char *pattern, ...)
-{
-    char text[400];
-
-    FORMAT_INTO(text, pattern);
-    run_print("%s", text);
-}
-
-static uint64_t stall_seconds(void)
-{
-    return settings.case_timeout ? settings.case_timeout : STALL_SECONDS;
-}
-
-void case_keep_alive(void)
-{
-    smp_heartbeat();
-    if (clock_now() > current.deadline)
-        case_error("it made no progress for %lu s (case-timeout=)", stall_seconds());
-}
-
-void case_progress(const char *what, uint64_t done, uint64_t total)
-{
-    smp_heartbeat();
-    current.deadline = clock_now() + stall_seconds() * machine.clock_hz;
-    if (clock_now() < current.next_progress)
-        return;
-    publish(RESULT_PROGRESS, .name = phrase("%s%s", current.prefix, what).text,
-            .value = (int64_t)done, .total = total);
-    current.next_progress = clock_after(PROGRESS_MICROSECONDS);
-}
-
-static void publish_named(struct result result)
-{
-    char name[256];
-
-    format(name, sizeof(name), "%s%s", current.prefix, result.name);
-    result.name = name;
-    results_publish(&result);
-}
-
-void case_measure(int64_t value, const char *unit, const char *name_pattern, ...)
-{
-    char name[200];
-
-    FORMAT_INTO(name, name_pattern);
-    publish_named((struct result){RESULT_MEASURE, .name = name, .text = unit, .value = value});
-}
-
-void case_measure_hundredths(int64_t hundredths, const char *unit, const char *name_pattern, ...)
-{
-    char name[200];
-
-    FORMAT_INTO(name, name_pattern);
-    publish_named((struct result){RESULT_MEASURE, .name = name, .text = unit, .value = hundredths,
-                                  .hundredths = true});
-}
-
-void case_histogram(const char *name, const struct histogram *histogram)
-{
-    publish_named((struct result){RESULT_HISTOGRAM, .name = name, .histogram = histogram});
-}
-
 static void run_body(void *unused)
 {
     const struct test_case *test = current.test;
@@ -302,8 +53,7 @@ static void run_body(void *unused)
 
     (void)unused;
     trace_restart();
-    current.next_progress = clock_after(PROGRESS_MICROSECONDS);
-    current.deadline = clock_now() + stall_seconds() * machine.clock_hz;
+    case_start_clocks();
     if (!pmu->driver && !(test->flags & CASE_ONCE))
         case_skip("no PMU: %s", pmu->description);
     if (test->flags & CASE_RISKY && !settings.risky)
@@ -443,52 +193,6 @@ static void clean_up_on(struct tested_cpu *cpu)
     cpu->deferred_count = 0;
 }
 
-static bool passed_what_is_listed(void)
-{
-    for (uint32_t at = 0; at < current.checked_count; at++) {
-        if (is_listed(current.checked[at].rule))
-            return true;
-    }
-    return false;
-}
-
-static enum verdict judge(void)
-{
-    if (current.errored)
-        return VERDICT_ERROR;
-    if (current.failures)
-        return VERDICT_FAIL;
-    if (current.known_failures) {
-        format(current.reason, sizeof(current.reason), "%s", current.known_reason);
-        return VERDICT_KNOWN;
-    }
-    if (current.skipped)
-        return VERDICT_SKIP;
-    if (current.test->flags & CASE_ONLY_REPORTS)
-        return VERDICT_REPORT;
-    if (current.checked_count)
-        return !(current.test->flags & CASE_MAY_MISS) && passed_what_is_listed()
-                   ? VERDICT_UNEXPECTED_PASS
-                   : VERDICT_PASS;
-    if (current.test->flags & CASE_MAY_ONLY_REPORT || current.met_foreign_rule)
-        return VERDICT_REPORT;
-    format(current.reason, sizeof(current.reason), "it checked nothing");
-    return VERDICT_ERROR;
-}
-
-static void publish_checked_rules(void)
-{
-    char ids[240] = "";
-
-    for (uint32_t at = 0; at < current.checked_count; at++) {
-        format_append(ids, sizeof(ids), "%s%s", *ids ? " " : "", current.checked[at].rule->id);
-        if (at + 1 == current.checked_count || strlen(ids) > sizeof(ids) / 2) {
-            publish(RESULT_CHECKED, .text = ids);
-            ids[0] = '\0';
-        }
-    }
-}
-
 enum verdict case_run(const struct test_case *test, struct tested_cpu *cpu)
 {
     const char *prefix = case_prefix(test, cpu);
@@ -515,10 +219,10 @@ enum verdict case_run(const struct test_case *test, struct tested_cpu *cpu)
                   current.reason);
     if (current.failures_not_shown)
         run_note("and %u more failures", current.failures_not_shown);
-    verdict = judge();
+    verdict = case_judge();
     if (verdict == VERDICT_FAIL || verdict == VERDICT_ERROR)
         publish_text(RESULT_RERUN, NULL, "run=%s%s", name.text, settings_for_rerun);
-    publish_checked_rules();
+    case_publish_checked_rules();
     publish(RESULT_CASE_END, .name = name.text, .verdict = verdict, .text = current.reason);
     return verdict;
 }
