@@ -1,7 +1,7 @@
 /* Random steps, checked against the reference machine. docs/explore.md describes the method. */
 #include "lib/string.h"
 #include "tests/explore/generate.h"
-#include "tests/framework/case.h"
+#include "tests/support/counting.h"
 
 #define DEFAULT_STEPS 16000
 #define DEFAULT_SECONDS 10
@@ -84,12 +84,29 @@ static uint64_t interrupt_latency(struct session *session)
     return longest[ARRAY_SIZE(longest) - 1];
 }
 
+/*
+ * Only counts in user mode are exact, so nearly every script has one. A PMU that loses them would
+ * seem to break every rule, and hide all else.
+ */
+static bool loses_user_counts(struct pmu *pmu)
+{
+    struct user_count count = count_user_work_after_write(pmu);
+
+    pmu_reset(pmu);
+    return count.expected &&
+           !expect_rule(counters_independent, count.counted >= count.expected,
+                        "expected counting in user mode to go on after a write, but it fails as in "
+                        "control.write_spares_user; from here on such counts may be too low");
+}
+
 static void prepare(struct explorer *explorer, struct pmu *pmu)
 {
     struct subject *subject = &explorer->subject;
+    bool loses_counts = loses_user_counts(pmu);
 
     session_begin(&explorer->session, pmu);
     *subject = (struct subject){.pmu = pmu,
+                                .loses_user_counts = loses_counts,
                                 .family = family_of(pmu),
                                 .top = cpu_level(),
                                 .has_interrupt = explorer->session.has_interrupt,

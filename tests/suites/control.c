@@ -134,6 +134,20 @@ CASE(control, reprogram_running, "a running counter changes to its new event at 
     }
 }
 
+CASE(control, write_spares_user, "writing one running counter leaves another counting in user mode")
+{
+    struct user_count count = count_user_work_after_write(pmu);
+
+    case_rule(counters_independent);
+    if (!count.expected)
+        case_skip("this needs one counter of instructions and another of cycles");
+    expect(count.counted >= count.expected,
+           "counter %u: expected at least %lu instructions from %s after a write to counter %u, "
+           "read %lu from %s",
+           count.counter, count.expected, level_name(LEVEL_USER), count.written, count.counted,
+           pmu_describe(pmu, count.counter).text);
+}
+
 CASE(control, filter_running, "taking every level out of its filter stops just that counter")
 {
     uint64_t counters = program_all(pmu);

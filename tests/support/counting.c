@@ -1,5 +1,7 @@
 #include "tests/support/counting.h"
 
+#define USER_ITERATIONS 2000
+
 const struct pmu_event *need_event(const struct pmu *pmu, enum event_meaning meaning)
 {
     if (!pmu->events[meaning].counters)
@@ -184,4 +186,34 @@ bool expect_count(struct pmu *pmu, uint32_t counter, const struct pmu_event *eve
 {
     return expect_counted(pmu, counter, event, workload, work->argument,
                           count_on(pmu, counter, work, events_in(event, workload, work->argument)));
+}
+
+struct user_count count_user_work_after_write(struct pmu *pmu)
+{
+    const struct pmu_event *event = &pmu->events[EVENT_INSTRUCTIONS];
+    struct work work = work_at(LEVEL_USER, workload_plain.run, USER_ITERATIONS);
+    struct user_count count = {.counter = lowest_bit(event->counters | BIT(63))};
+    uint64_t others = pmu->events[EVENT_CYCLES].counters & ~BIT(count.counter);
+    struct gate gate;
+
+    if (!event->counters || !others)
+        return count;
+    count.written = lowest_bit(others);
+    count.expected = events_in(event, &workload_plain, USER_ITERATIONS);
+    program_plainly(pmu, count.counter, event);
+    program_plainly(pmu, count.written, &pmu->events[EVENT_CYCLES]);
+    pmu_gate(pmu, BIT(count.counter) | BIT(count.written), &gate);
+    /* Noise only adds, and a host's interrupt can mend the fault. So the least counts. */
+    for (uint32_t attempt = 0; attempt < ATTEMPTS_FOR_LEAST; attempt++) {
+        uint64_t before, counted;
+
+        traced_gate_open(&gate);
+        pmu_write(pmu, count.written, attempt);
+        before = pmu_read(pmu, count.counter);
+        level_run(&work);
+        counted = pmu_distance(pmu, count.counter, before, pmu_read(pmu, count.counter));
+        traced_gate_close(&gate);
+        count.counted = attempt ? MIN(count.counted, counted) : counted;
+    }
+    return count;
 }

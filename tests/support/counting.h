@@ -89,3 +89,11 @@ bool expect_counted(const struct pmu *pmu, uint32_t counter, const struct pmu_ev
 /* Fails unless a programmed counter counts the work exactly, or at all if the event is inexact. */
 bool expect_count(struct pmu *pmu, uint32_t counter, const struct pmu_event *event,
                   const struct workload *workload, const struct work *work);
+
+struct user_count {
+    uint32_t counter, written;
+    uint64_t expected, counted; /* expected is 0 where the PMU lacks two such counters */
+};
+
+/* What one counter counts of work in user mode, just after another running one was written. */
+struct user_count count_user_work_after_write(struct pmu *pmu);

@@ -152,7 +152,8 @@ static struct events events_of(struct reference *reference, uint32_t index,
     } else if (controls->source != SOURCE_INSTRUCTIONS && controls->source != SOURCE_BRANCHES) {
         events = (struct events){0};
     }
-    if (!(controls->levels & level_bit(stretch->level)))
+    if (!(controls->levels & level_bit(stretch->level)) ||
+        (stretch->level == LEVEL_USER && reference->subject->loses_user_counts))
         events.least = 0;
     return events;
 }

@@ -79,6 +79,7 @@ struct subject {
     bool has_interrupt;
     uint64_t settle; /* instructions; a flag or an interrupt takes at most half as many */
 
+    bool loses_user_counts;        /* so a count in user mode has no lower bound */
     uint64_t broken;               /* the topics of the findings so far */
     uint32_t extra_events_divisor; /* a count may be too high by its share of this */
 
