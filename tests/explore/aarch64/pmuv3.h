@@ -61,6 +61,7 @@ extern struct pmuv3_layout {
 extern struct pmuv3_controls {
     uint64_t pmcr, enables, interrupt_enables, select, user, user_counters, mdcr;
     uint64_t fine_traps[2];
+    bool has_just_selected; /* the last write was to PMSELR_EL0 */
     uint64_t types[ARMV8_INSTRUCTION_COUNTER + 1];
 } pmuv3_controls;
 

@@ -405,8 +405,10 @@ void pmuv3_apply(struct reference *reference, struct statement *statement,
                               : is_fine_trap_control(access.id)
                                   ? pmuv3_layout.fine_traps[access.id == ID_HDFGWTR_EL2]
                                   : 0;
-    if (access.write)
+    if (access.write) {
         pmuv3_note_line(reference);
+        pmuv3_controls.has_just_selected = access.id == ID_PMSELR;
+    }
     if (access.trap != NO_TRAP) {
         predict_fault(statement, access.trap);
         predict_class(reference, &access, statement, prediction);

@@ -254,6 +254,15 @@ static bool select_counter(struct draw *draw, struct statement *statement)
                  one_in(draw, 8) ? draw_below(draw, PMSELR_SEL + 1) : draw->counter & PMSELR_SEL);
 }
 
+/* As software does: it selects a counter in order to write it. */
+static bool use_selection(struct draw *draw, struct statement *statement)
+{
+    if (!pmuv3_controls.has_just_selected || !(draw->focus & BIT(pmuv3_controls.select)))
+        return false;
+    draw->counter = (uint32_t)pmuv3_controls.select;
+    return one_in(draw, 3) ? program(draw, statement) : write_count(draw, statement);
+}
+
 static bool enable_globally(struct draw *draw, struct statement *statement)
 {
     if (pmuv3_reserved() & BIT(draw->counter))
@@ -387,20 +396,20 @@ static uint32_t visible(const struct reference *reference, uint64_t counters, ui
 }
 
 static const struct move moves[] = {
-    {partition, 3, 1},          {enable_globally, 24, 6},
-    {change_user_access, 3, 3}, {change_width, 3, 3},
-    {write_count, 22, 4},       {program, 4, 7},
-    {enable_interrupt, 5, 5},   {enable, 24, 7},
-    {change_event, 5, 0},       {change_to_any_event, 2, 0},
-    {change_filter, 5, 0},      {read_counter, 5, 0},
-    {read_control, 2, 0},       {disable, 6, 0},
-    {disable_interrupt, 4, 0},  {set_flags, 3, 0},
-    {clear_flags, 8, 0},        {increment, 24, 0},
-    {select_counter, 8, 3},     {disable_globally, 4, 0},
-    {reset_counts, 3, 0},       {change_mode, 3, 0},
-    {change_el2_control, 5, 0}, {access_absent, 1, 0},
-    {change_threshold, 3, 0},   {work_towards_carry, 12, 0},
-    {change_fine_traps, 3, 1},
+    {partition, 3, 1},           {enable_globally, 24, 6},
+    {change_user_access, 3, 3},  {change_width, 3, 3},
+    {write_count, 22, 4},        {program, 4, 7},
+    {enable_interrupt, 5, 5},    {enable, 24, 7},
+    {change_event, 5, 0},        {change_to_any_event, 2, 0},
+    {change_filter, 5, 0},       {read_counter, 5, 0},
+    {read_control, 2, 0},        {disable, 6, 0},
+    {disable_interrupt, 4, 0},   {set_flags, 3, 0},
+    {clear_flags, 8, 0},         {increment, 24, 0},
+    {select_counter, 8, 3},      {disable_globally, 4, 0},
+    {reset_counts, 3, 0},        {change_mode, 3, 0},
+    {change_el2_control, 5, 0},  {access_absent, 1, 0},
+    {change_threshold, 3, 0},    {use_selection, 80, 0},
+    {work_towards_carry, 12, 0}, {change_fine_traps, 3, 1},
 };
 
 extern const struct rule rule_threshold_condition, rule_threshold_edge,
