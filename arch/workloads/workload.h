@@ -28,6 +28,9 @@ struct workload {
 extern const struct workload workload_plain, workload_branchy, workload_divide, workload_cachemiss,
     workload_serialising;
 
+/* Its totals are right, but its steps do not give a position. */
+extern const struct workload workload_returns;
+
 /*
  * One step of each kind, in this order. The load reads the first word of workload_scratch, the
  * store writes the second, and the jump goes to the next step.

@@ -16,7 +16,7 @@ const char *script_level_name(uint32_t level, uint32_t families)
 const char *script_workload_name(uint32_t workload, uint32_t families)
 {
     static const char *const names[WORK_FIRST_LOADED] = {
-        "plain", "branchy", "divide", "cachemiss", "serialising", "exits", "set_timer"};
+        "plain", "branchy", "divide", "cachemiss", "serialising", "returns", "exits", "set_timer"};
 
     if (workload == WORK_TIMER_CALLS && !(families & FAMILY_RISCV))
         return NULL;

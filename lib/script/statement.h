@@ -40,6 +40,7 @@ enum script_workload {
     WORK_DIVIDE,
     WORK_CACHEMISS,
     WORK_SERIALISING,
+    WORK_RETURNS,
     WORK_EXITS,
     WORK_TIMER_CALLS, /* RISC-V only */
     WORK_FIRST_LOADED,

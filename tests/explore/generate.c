@@ -7,7 +7,8 @@
 #define ATTEMPTS 16
 #define NEAR_OVERFLOW 4096
 #define LONGEST_RUN 800
-#define LONG_RUN 30000
+#define LONG_RUN 40000
+#define LONG_RUNS_EACH 4
 #define MOST_EXITS 16
 #define MOST_EXACT_EXITS 64
 #define STEPS_PER_REPEAT 8
@@ -35,7 +36,9 @@ static bool make_run(struct draw *draw, struct statement *statement, uint64_t it
 static bool work(struct draw *draw, struct statement *statement)
 {
     make_run(draw, statement, 1 + draw_below(draw, one_in(draw, 4) ? 8 : LONGEST_RUN / 4));
-    statement->workload = one_in(draw, 4) ? WORK_BRANCHY : WORK_PLAIN;
+    statement->workload = one_in(draw, 4)   ? WORK_BRANCHY
+                          : one_in(draw, 4) ? WORK_RETURNS
+                                            : WORK_PLAIN;
     return true;
 }
 
@@ -51,8 +54,17 @@ static bool counts_exactly(const struct draw *draw)
 
 static bool work_long(struct draw *draw, struct statement *statement)
 {
-    return make_run(draw, statement,
-                    counts_exactly(draw) && one_in(draw, 2) ? LONG_RUN : LONGEST_RUN);
+    return make_run(draw, statement, LONGEST_RUN);
+}
+
+/* Long enough to show a small overcount. That takes time, so each counter gets only a few. */
+static bool work_very_long(struct draw *draw, struct statement *statement)
+{
+    if (!counts_exactly(draw) || draw->long_runs[draw->counter] == LONG_RUNS_EACH ||
+        draw->reference->counters[draw->counter].controls.source != SOURCE_INSTRUCTIONS)
+        return false;
+    draw->long_runs[draw->counter]++;
+    return make_run(draw, statement, LONG_RUN);
 }
 
 /* The iterations that take the step's counter to its overflow, or 0 if that is far. */
@@ -111,6 +123,7 @@ static bool change_held(struct draw *draw, struct statement *statement)
 static const struct move common_moves[] = {
     {work, 14, 0},
     {work_long, 1, 0},
+    {work_very_long, 12, 0},
     {work_to_overflow, 24, 0},
     {work_short_of_overflow, 4, 0},
     {exit_to_hypervisor, 4, 0},

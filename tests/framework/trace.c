@@ -54,6 +54,7 @@ const struct workload *script_workload(enum script_workload workload)
         [WORK_DIVIDE] = &workload_divide,
         [WORK_CACHEMISS] = &workload_cachemiss,
         [WORK_SERIALISING] = &workload_serialising,
+        [WORK_RETURNS] = &workload_returns,
     };
 
     return workloads[workload];

@@ -55,6 +55,13 @@ LOOP serialising
     STEP dsb sy
 CLOSE serialising
 
+WORKLOAD returns
+LOOP returns
+    STEP adr x1, 1f
+    BRANCH ret x1
+1:
+CLOSE returns
+
 WORKLOAD operations
 LOOP operations
     STEP adrp x1, workload_scratch

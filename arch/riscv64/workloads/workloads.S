@@ -61,6 +61,14 @@ LOOP serialising
     STEP fence
 CLOSE serialising
 
+/* A jump through t0 is a return. */
+WORKLOAD returns
+LOOP returns
+2:  STEP auipc t0, %pcrel_hi(1f)
+    BRANCH jalr zero, %pcrel_lo(2b)(t0)
+1:
+CLOSE returns
+
 WORKLOAD operations
 LOOP operations
 3:  STEP auipc a1, %pcrel_hi(workload_scratch)

@@ -55,6 +55,16 @@ LOOP serialising
     STEP lfence
 CLOSE serialising
 
+/* The return lies outside the loop, which an interrupt may end only while the stack is level. */
+WORKLOAD returns
+LOOP returns
+    BRANCH call .Lreturn
+    .set .Linstructions, .Linstructions + 1
+    .set .Lbranches, .Lbranches + 1
+CLOSE returns
+.Lreturn:
+    ret
+
 WORKLOAD operations
 LOOP operations
     STEP lea workload_scratch(%rip), %rsi

@@ -364,6 +364,18 @@ static bool change_fine_traps(struct draw *draw, struct statement *statement)
                       pmuv3_layout.fine_traps[writes] | draw_bits(draw, bits));
 }
 
+/* While there are traps, more accesses come from below. */
+static bool read_under_traps(struct draw *draw, struct statement *statement)
+{
+    if (!(pmuv3_controls.fine_traps[0] & pmuv3_fine_trap_bits(false)))
+        return false;
+    if (one_in(draw, 2))
+        draw->counter = (uint32_t)pmuv3_controls.select;
+    make_read(statement, one_in(draw, 2) ? type_name(draw) : count_name(draw));
+    statement->level = LEVEL_KERNEL;
+    return true;
+}
+
 static bool access_absent(struct draw *draw, struct statement *statement)
 {
     uint64_t absent = low_bits(ARMV8_CYCLE_COUNTER) & ~draw->reference->subject->counters;
@@ -396,20 +408,21 @@ static uint32_t visible(const struct reference *reference, uint64_t counters, ui
 }
 
 static const struct move moves[] = {
-    {partition, 3, 1},           {enable_globally, 24, 6},
-    {change_user_access, 3, 3},  {change_width, 3, 3},
-    {write_count, 22, 4},        {program, 4, 7},
-    {enable_interrupt, 5, 5},    {enable, 24, 7},
-    {change_event, 5, 0},        {change_to_any_event, 2, 0},
-    {change_filter, 5, 0},       {read_counter, 5, 0},
-    {read_control, 2, 0},        {disable, 6, 0},
-    {disable_interrupt, 4, 0},   {set_flags, 3, 0},
-    {clear_flags, 8, 0},         {increment, 24, 0},
-    {select_counter, 8, 3},      {disable_globally, 4, 0},
-    {reset_counts, 3, 0},        {change_mode, 3, 0},
-    {change_el2_control, 5, 0},  {access_absent, 1, 0},
-    {change_threshold, 3, 0},    {use_selection, 80, 0},
-    {work_towards_carry, 12, 0}, {change_fine_traps, 3, 1},
+    {partition, 3, 1},          {enable_globally, 24, 6},
+    {change_user_access, 3, 3}, {change_width, 3, 3},
+    {write_count, 22, 4},       {program, 4, 7},
+    {enable_interrupt, 5, 5},   {enable, 24, 7},
+    {change_event, 5, 0},       {change_to_any_event, 2, 0},
+    {change_filter, 5, 0},      {read_counter, 5, 0},
+    {read_control, 2, 0},       {disable, 6, 0},
+    {disable_interrupt, 4, 0},  {set_flags, 3, 0},
+    {clear_flags, 8, 0},        {increment, 24, 0},
+    {select_counter, 8, 3},     {disable_globally, 4, 0},
+    {reset_counts, 3, 0},       {change_mode, 3, 0},
+    {change_el2_control, 5, 0}, {access_absent, 1, 0},
+    {change_threshold, 3, 0},   {read_under_traps, 12, 0},
+    {use_selection, 80, 0},     {work_towards_carry, 12, 0},
+    {change_fine_traps, 3, 1},
 };
 
 extern const struct rule rule_threshold_condition, rule_threshold_edge,

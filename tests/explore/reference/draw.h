@@ -11,6 +11,7 @@ struct draw {
     uint32_t counter;  /* the one that this step is about */
     bool lower_levels; /* this episode also makes accesses from below the top level */
     uint64_t last_count;
+    uint8_t long_runs[PMU_MAX_COUNTERS];
 };
 
 static inline uint32_t draw_below(struct draw *draw, uint32_t limit)
