@@ -78,5 +78,5 @@ expect_out 'rule overflow_interrupts'
 read -ra rerun < <(sed -n 's/^ *# rerun //p' "$out")
 on intel-skylake --defect x86-seldom-lost-pmi "${rerun[@]}"
 expect_case skid.instructions fail
-on intel-skylake --defect x86-seldom-lost-pmi run=skid.instructions
+on intel-skylake --defect x86-seldom-lost-pmi run=skid.instructions repeat=1
 expect_case skid.instructions pass
