@@ -57,13 +57,18 @@ static bool work_long(struct draw *draw, struct statement *statement)
     return make_run(draw, statement, LONGEST_RUN);
 }
 
-/* Long enough to show a small overcount. That takes time, so each counter gets only a few. */
+/*
+ * Long enough to show a small overcount. That takes time, so each counter gets only a few. Several
+ * in one episode would meet an SMI or a VM exit in every replay.
+ */
 static bool work_very_long(struct draw *draw, struct statement *statement)
 {
-    if (!counts_exactly(draw) || draw->long_runs[draw->counter] == LONG_RUNS_EACH ||
+    if (!counts_exactly(draw) || draw->has_run_long ||
+        draw->long_runs[draw->counter] == LONG_RUNS_EACH ||
         draw->reference->counters[draw->counter].controls.source != SOURCE_INSTRUCTIONS)
         return false;
     draw->long_runs[draw->counter]++;
+    draw->has_run_long = true;
     return make_run(draw, statement, LONG_RUN);
 }
 
@@ -286,6 +291,7 @@ static void choose_focus(struct draw *draw, uint64_t in_play)
     if (one_in(draw, 32))
         draw->focus = in_play;
     draw->lower_levels = one_in(draw, 3);
+    draw->has_run_long = false;
 }
 
 static bool has_room(const struct making *making, uint64_t most_steps)

@@ -10,6 +10,7 @@ struct draw {
     uint64_t focus;    /* the few counters that this episode works on */
     uint32_t counter;  /* the one that this step is about */
     bool lower_levels; /* this episode also makes accesses from below the top level */
+    bool has_run_long; /* in this episode */
     uint64_t last_count;
     uint8_t long_runs[PMU_MAX_COUNTERS];
 };
