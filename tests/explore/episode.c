@@ -3,6 +3,7 @@
 #include "tests/framework/case.h"
 
 #define RUNS_PER_PROGRESS 200
+#define PADDING_INSTRUCTIONS 200
 
 bool episode_predict(struct explorer *explorer, struct episode *episode)
 {
@@ -38,8 +39,11 @@ uint32_t episode_run(struct explorer *explorer, const struct episode *episode)
                 .total = explorer->steps_wanted);
     explorer->session.unsettled = true;
     while (at < episode->length &&
-           session_execute(&explorer->session, &episode->statements[at], &explorer->outcome))
+           session_execute(&explorer->session, &episode->statements[at], &explorer->outcome)) {
+        if (explorer->pads)
+            workload_plain.run(plain_iterations(PADDING_INSTRUCTIONS));
         at++;
+    }
     /* Afterwards rather than before, so that no counter runs while the next one is made. */
     stop_everything(explorer);
     cpu_current()->storm = false;
@@ -60,7 +64,10 @@ bool episode_always_fails(struct explorer *explorer, struct episode *episode, ui
     uint32_t mismatch = episode->length - 1;
 
     while (runs--) {
+        /* A script takes longer between its lines, and has to fail there too. */
+        explorer->pads = runs % 2;
         mismatch = episode_run(explorer, episode);
+        explorer->pads = false;
         if (mismatch == episode->length)
             return false;
     }

@@ -17,6 +17,7 @@ struct explorer {
     struct reference reference;
     struct outcome outcome; /* of the last statement that ran */
     uint64_t steps, steps_wanted;
+    bool pads;     /* this run spends more time between its statements */
     uint64_t runs; /* of episodes, replays included */
 };
 
