@@ -33,8 +33,14 @@ uint64_t episode_topics(const struct episode *episode, uint32_t index);
 /* Whether it has a mismatch in each of so many runs. It then ends at the last run's. */
 bool episode_always_fails(struct explorer *explorer, struct episode *episode, uint32_t runs);
 
-/* Copies it without the reads ahead of its last statement, or only those of other registers. */
-void episode_drop_reads(struct episode *trial, const struct episode *best, bool of_every_register);
+/* Which reads stay ahead of the last statement. */
+enum kept_reads {
+    KEEP_NONE,
+    KEEP_ITS_REGISTER,
+    KEEP_ITS_KIND, /* also every count, if it reads a count */
+};
+
+void episode_drop_reads(struct episode *trial, const struct episode *best, enum kept_reads kept);
 
 /* Makes a failing episode as short and plain as it can be while it still fails. */
 void episode_shrink(struct explorer *explorer, struct episode *episode, struct episode *scratch);

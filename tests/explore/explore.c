@@ -180,7 +180,8 @@ static bool report_if_stuck(struct explorer *explorer, const struct episode *epi
     if (!scratch.length || !episode_always_fails(explorer, &scratch, CONFIRMATIONS))
         return false;
     explorer->outcome = outcome;
-    episode_drop_reads(&scratch, episode, false);
+    /* If reads of counts go wrong at random, the script needs many of them to fail for sure. */
+    episode_drop_reads(&scratch, episode, KEEP_ITS_KIND);
     episode_predict(explorer, &scratch);
     report(explorer, &scratch, most_special(scratch.predictions[scratch.length - 1].check_topics));
     case_note("a reset does not undo that, so it cannot be shrunk, and no more steps follow");

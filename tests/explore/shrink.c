@@ -32,21 +32,22 @@ static bool keep_if_failing(struct shrinking *shrinking)
 }
 
 /* Most of an episode is reads, and few defects need any but the last, or those of its register. */
-void episode_drop_reads(struct episode *trial, const struct episode *best, bool of_every_register)
+void episode_drop_reads(struct episode *trial, const struct episode *best, enum kept_reads kept)
 {
     const struct statement *last = &best->statements[best->length - 1];
 
     trial->length = 0;
     for (const struct statement *statement = best->statements; statement <= last; statement++) {
         if (statement == last || statement->verb != VERB_READ ||
-            (!of_every_register && statement->target == last->target))
+            (kept != KEEP_NONE && statement->target == last->target) ||
+            (kept == KEEP_ITS_KIND && statement->slot != NO_SLOT && last->slot != NO_SLOT))
             trial->statements[trial->length++] = *statement;
     }
 }
 
-static bool drop_reads(struct shrinking *shrinking, bool of_every_register)
+static bool drop_reads(struct shrinking *shrinking, enum kept_reads kept)
 {
-    episode_drop_reads(shrinking->trial, shrinking->best, of_every_register);
+    episode_drop_reads(shrinking->trial, shrinking->best, kept);
     return keep_if_failing(shrinking);
 }
 
@@ -183,8 +184,8 @@ void episode_shrink(struct explorer *explorer, struct episode *episode, struct e
     struct shrinking shrinking = {explorer, episode, scratch, 0};
     bool progress = true;
 
-    if (!drop_reads(&shrinking, true))
-        drop_reads(&shrinking, false);
+    if (!drop_reads(&shrinking, KEEP_NONE))
+        drop_reads(&shrinking, KEEP_ITS_REGISTER);
     for (uint32_t pass = 0; pass < MOST_PASSES && progress; pass++) {
         progress = drop_chunks(&shrinking);
         for (uint32_t at = 0; at < episode->length; at++)
