@@ -65,6 +65,8 @@ static void names_reach_their_registers(void **state)
     assert_int_equal(register_named("PMEVCNTR31_EL0", FAMILY_ARM), 0);
     assert_int_equal(register_named("S3_0_C1_C0_0", FAMILY_ARM), 0);
     assert_int_equal(register_named("PMCR_EL0", FAMILY_X86), 0);
+    assert_int_equal(register_named("S3_5_C9_C9_0", FAMILY_ARM),
+                     register_named("PMSCR_EL12", FAMILY_ARM));
 }
 
 static void statements_print_as_they_were_written(void **state)
